@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 DEMO_TVM := apache-tvm==0.27.0.post1 apache-tvm-ffi==0.1.14.post1
 
-.PHONY: demo test test-all lint schema
+.PHONY: demo test test-slow test-all lint schema
 
 demo: .venv/installed demo/env/installed
 	cd demo && rm -f repro*.yaml issue*.md && "$(BIN)/reprokit" triage --python env/bin/python ../examples/slice_copy.py
@@ -12,8 +12,10 @@ demo: .venv/installed demo/env/installed
 test: .venv/installed
 	"$(BIN)/pytest" -n auto --dist worksteal
 
-test-all: .venv/installed
-	"$(BIN)/pytest" -n auto --dist worksteal -m ""
+test-slow: .venv/installed
+	"$(BIN)/pytest" -n auto --dist worksteal -m slow
+
+test-all: test test-slow
 
 lint: .venv/installed
 	"$(BIN)/ruff" check .

@@ -29,8 +29,8 @@ def interestingness_test(folder, python, error, candidate):
     times, is_same = os.times(), False
     if done.returncode and error in done.stderr:
         from reprokit.bundle import store
-        from reprokit.trial.recognise import failure_from_text
-        from reprokit.trial.signature import same_failure
+        from reprokit.failure.recognise import failure_from_text
+        from reprokit.failure.signature import same_failure
 
         seen = failure_from_text(done.stderr)
         is_same = bool(seen) and same_failure(store.load(Path(folder, "original.yaml")).failure, seen)
@@ -87,11 +87,11 @@ def run_shrinkray(program, folder, script, python, goal, most_cpu):
     import psutil
 
     from reprokit.bundle import store
+    from reprokit.execute.forked import ForkedBackend
+    from reprokit.execute.janitor import kill_tree
+    from reprokit.execute.run import run_trial
+    from reprokit.resources import cores
     from reprokit.runtime.interpreters import interpreter_runtime
-    from reprokit.shrink.lanes import cores
-    from reprokit.trial.forked import ForkedBackend
-    from reprokit.trial.janitor import kill_tree
-    from reprokit.trial.run import run_trial
 
     bundle, log = store.load(folder / "original.yaml"), folder / "tests.jsonl"
     log.touch()
@@ -109,7 +109,7 @@ def run_shrinkray(program, folder, script, python, goal, most_cpu):
                 cpu = sum(test["cpu"] for test in tests) + sum(psutil.Process(run.pid).cpu_times()[:2])
                 for text in {test["text"] for test in tests} - sizes.keys():
                     form = bundle.reproducer.model_copy(update={"files": {script.name: text}})
-                    outcome = run_trial(form, interpreter_runtime(python), forked, kernels=True)
+                    outcome = run_trial(form, interpreter_runtime(python), forked, probe={"kernels": True})
                     sizes[text] = largest_tensor(outcome.kernels)
     finally:
         kill_tree(run.pid)

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal, Unpack
 
 from reprokit.capture.request import CaptureOptions
+from reprokit.options import BisectKeywords, CaptureKeywords, ExtractKeywords, ReplayKeywords, ShrinkKeywords
 from reprokit.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def capture(
     budget: float | None = None,
     params: Sequence[str] = (),
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[CaptureKeywords],
 ) -> Captured:
     """Run a script, or a list of words, in the current folder. `.bundle` is None if nothing failed.
 
@@ -49,7 +50,7 @@ def capture(
     from reprokit.capture import job
 
     words = [str(command)] if isinstance(command, str | Path) else [str(word) for word in command]
-    captured = job.capture(words, Path(path), CaptureOptions(**{"confirm": shrink, **options}), progress)
+    captured = job.capture(words, Path(path), CaptureOptions(**options), progress)
     if shrink and captured.bundle and captured.stands_alone is not False:
         from reprokit.shrink import job as shrinking
 
@@ -63,30 +64,35 @@ def capture(
 def load(path: str | Path = _DEFAULT) -> Bundle:
     """Read a bundle, and add what today's rules find in it. Nothing in it is run."""
     from reprokit.bundle import store
-    from reprokit.diagnose.rules import diagnose
+    from reprokit.diagnose.rules import with_current_findings
 
-    bundle = store.load(Path(path))
-    rules = {finding.rule for finding in bundle.findings}
-    bundle.findings += [finding for finding in diagnose(bundle) if finding.rule not in rules]
-    return bundle
+    return with_current_findings(store.load(Path(path)))
 
 
-def extract(path: str | Path, folder: str | Path, **options: Any) -> Extracted:
-    """`options`: `tvm`, `original`, `overwrite`."""
+def extract(
+    path: str | Path, folder: str | Path, *, progress: Progress = silent, **options: Unpack[ExtractKeywords]
+) -> Extracted:
+    """Write the bundle's files and kernels into `folder`."""
     from reprokit.replay import extraction
 
-    return extraction.extract(Path(path), Path(folder), **options)
+    return extraction.extract(Path(path), Path(folder), progress=progress, **options)
 
 
-def shrink(path: str | Path = _DEFAULT, *, progress: Progress = silent, **options: Any) -> Bundle:
-    """`options`: `budget`, `params`."""
+def shrink(
+    path: str | Path = _DEFAULT, *, progress: Progress = silent, **options: Unpack[ShrinkKeywords]
+) -> Bundle:
+    """Find the smallest form that still fails, and save it in the bundle."""
     from reprokit.shrink import job
 
     return job.shrink(Path(path), progress=progress, strict=True, **options)
 
 
 def replay(
-    path: str | Path = _DEFAULT, tvm: str | Sequence[str] = (), *, progress: Progress = silent, **options: Any
+    path: str | Path = _DEFAULT,
+    tvm: str | Sequence[str] = (),
+    *,
+    progress: Progress = silent,
+    **options: Unpack[ReplayKeywords],
 ) -> list[Replay]:
     """`options` are the fields of `ReplayOptions`, such as `backend`, `trust` and `pins`."""
     from reprokit.replay import job
@@ -97,15 +103,14 @@ def replay(
 
 
 def bisect(
-    ends: str, path: str | Path = _DEFAULT, *, progress: Progress = silent, **options: Any
+    ends: str, path: str | Path = _DEFAULT, *, progress: Progress = silent, **options: Unpack[BisectKeywords]
 ) -> Bisection:
     """`options` are the fields of `BisectOptions`, such as `repository` and `releases_only`."""
     from reprokit.bisect import job
     from reprokit.runtime.settings import load_settings
 
-    return job.bisect(
-        Path(path), ends, job.BisectOptions(**{"settings": load_settings(None), **options}), progress
-    )
+    options["settings"] = options.get("settings") or load_settings(None)
+    return job.bisect(Path(path), ends, job.BisectOptions(**options), progress)
 
 
 def issue(

@@ -71,7 +71,7 @@ def _capture(config: pytest.Config, node: str, bundle: Path) -> str:
         errors="replace",
     )
     if done.returncode == 0:
-        warnings = [note for note in json.loads(done.stdout)["notes"] if note.startswith("Warning")]
+        warnings = json.loads(done.stdout)["warnings"]
         return " ".join([f"wrote {os.path.relpath(bundle, start)}", *warnings])
     if done.returncode == 1:
         return "passes when run alone, so it is flaky, or depends on another test or on a plugin's option"

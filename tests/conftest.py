@@ -109,8 +109,15 @@ def captured(_captured_once, tmp_path):
 @pytest.fixture(scope="session")
 def docker_host():
     """A client of the engine that DOCKER_HOST names. Tests never go looking for one."""
-    from reprokit.trial.engine import connect
+    from reprokit.execute.engine import connect
 
     if not os.environ.get("DOCKER_HOST"):
         pytest.skip("DOCKER_HOST names no Docker engine; `.ci/engine start` makes a private one")
     return connect()
+
+
+@pytest.fixture
+def toy(tmp_path, cli):
+    from toy_tvm import Toy
+
+    return Toy(tmp_path, cli)

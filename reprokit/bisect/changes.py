@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from reprokit.runtime.build.repository import Repository
+from reprokit.builder.repository import Repository
 
 _COMMITS_AT_ONCE = 100
 _MOST_CHARACTERS_OF_A_FILE = 200_000
@@ -14,7 +14,7 @@ _NOT_THE_PRODUCT = re.compile(r"(^|/)(tests?|docs?|ci|docker|examples|\.github)/
 
 
 @dataclass
-class Change:
+class CommitChange:
     subject: str
     files: list[str] = field(default_factory=list)
     submodules: list[str] = field(default_factory=list)
@@ -39,12 +39,12 @@ def words_in(text: str) -> set[str]:
     return {fold(word) for word in set(_WORD.findall(text))}
 
 
-def read_changes(repository: Repository, commits: Sequence[str]) -> list[Change]:
+def read_changes(repository: Repository, commits: Sequence[str]) -> list[CommitChange]:
     # Makes git name the enclosing method of a hunk, not only the enclosing class.
     (repository.folder / "info").mkdir(exist_ok=True)
     (repository.folder / "info/attributes").write_text("*.py diff=python\n")
     options = ("--no-walk=unsorted", "-p", "-U0", "--no-ext-diff", "--diff-merges=first-parent")
-    changes: list[Change] = []
+    changes: list[CommitChange] = []
     for start in range(0, len(commits), _COMMITS_AT_ONCE):
         some = commits[start : start + _COMMITS_AT_ONCE]
         text = "\n" + repository.git("log", *options, "--submodule=short", "--format=%x00%s", *some)
@@ -52,9 +52,9 @@ def read_changes(repository: Repository, commits: Sequence[str]) -> list[Change]
     return changes
 
 
-def _parse(entry: str) -> Change:
+def _parse(entry: str) -> CommitChange:
     subject, *patches = entry.split("\ndiff --git ")
-    change = Change(subject.strip())
+    change = CommitChange(subject.strip())
     for patch in patches:
         path = patch.partition("\n")[0].rpartition(" b/")[2].strip('"')
         patch = patch[:_MOST_CHARACTERS_OF_A_FILE]
@@ -72,5 +72,5 @@ def same_file(one: str, other: str) -> bool:
     return one == other or one.endswith("/" + other) or other.endswith("/" + one)
 
 
-def touching(changes: Iterable[Change], path: str) -> list[bool]:
+def touching(changes: Iterable[CommitChange], path: str) -> list[bool]:
     return [any(same_file(changed, path) for changed in change.files) for change in changes]

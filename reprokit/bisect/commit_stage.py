@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
-from reprokit.bisect.bench import Bench, Setup
 from reprokit.bisect.culprit import Conclusion, why_unsettled
-from reprokit.bisect.history import Line
+from reprokit.bisect.ledger import Ledger
 from reprokit.bisect.line_search import Expectation, LineSearch
-from reprokit.bisect.prober import Ledger, Prober
+from reprokit.bisect.prober import Prober
 from reprokit.bisect.recipes import describe_retry
-from reprokit.bisect.wording import direction_of
-from reprokit.bundle.bisection import Bisection
-from reprokit.replay.workers import Workers
-from reprokit.runtime.build.recipe import Recipe
-from reprokit.runtime.build.repository import Repository
+from reprokit.bisect.runner import CommitRunner, Setup
+from reprokit.builder.history import Line
+from reprokit.builder.recipe import Recipe
+from reprokit.builder.repository import Repository
+from reprokit.bundle.bisection import Bisection, direction_of
+from reprokit.oracle.pool import Workers
 
 _SURE_ENOUGH = 0.9
 
@@ -28,7 +28,15 @@ class CommitStage:
         self.finished = True
         """False when commits were left untried, so that the journal is still of use."""
 
-    def run(self, line: Line, recipes: Sequence[Recipe], expectation: Expectation, result: Bisection) -> None:
+    def run(
+        self,
+        line: Line,
+        recipes: Sequence[Recipe],
+        expectation: Expectation,
+        result: Bisection,
+        *,
+        verify: bool,
+    ) -> None:
         first: LineSearch | None = None
         for recipe in recipes:
             prober = self._prober(recipe)
@@ -41,7 +49,10 @@ class CommitStage:
             first, self.finished = search, not search.gave_up
             if change := search.search.change:
                 self._note_ends_not_built(search)
-                Conclusion(prober, result).draw(search, change)
+                conclusion = Conclusion(prober, result)
+                conclusion.draw(search, change)
+                if verify:
+                    conclusion.verify(line.commits[-1])
                 return
             if not _worth_a_truer_build(search, expectation):
                 break
@@ -49,13 +60,13 @@ class CommitStage:
         self._no_change(first, expectation, result)
 
     def _prober(self, recipe: Recipe) -> Prober:
-        bench = Bench(
+        runner = CommitRunner(
             replace(self._setup, recipe=recipe), self._repository, self._leases, self._ledger.progress
         )
-        return Prober(bench, self._ledger, self._workers)
+        return Prober(runner, self._ledger, self._workers)
 
     def _announce(self, prober: Prober, search: LineSearch) -> None:
-        builder = prober.bench.builder
+        builder = prober.runner.builder
         # A cluster's workers have their own tools.
         missing = (
             [] if self._workers.remote else builder.check_tools(builder.project(search.line.commits[-1]))
@@ -73,7 +84,7 @@ class CommitStage:
         all_bad = bool(known and earlier.search.answers[known[0]])
         likelier = -1 if (chance >= 0.5) != all_bad else 0
         for end in [likelier] if max(chance, 1 - chance) >= _SURE_ENOUGH else [likelier, -1 - likelier]:
-            if search.ask_end(end).answer is (not all_bad):
+            if search.ask_end(end, expected_to_fail=not all_bad).answer is (not all_bad):
                 self._ledger.note(f"The change shows only {describe_retry(recipe)}.")
                 return True
         return False
@@ -86,17 +97,17 @@ class CommitStage:
         known, size = [at for at in search.search.known if at in search.seen], len(search.targets)
         blind = [at for at in range(size) if not known or not known[0] <= at <= known[-1]]
         if not blind:
-            verdict = search.seen[0].verdict
+            verdict = search.seen[0].evidence.verdict
             if expectation.ends_differ:
                 self._ledger.note(f"The wheels differ, but builds of both their commits gave `{verdict}`.")
             else:
-                result.unchanged = verdict
+                self._ledger.record_agreement(result, search.seen[0].evidence)
             return
         self._ledger.note(why_unsettled(search, blind))
         if known:
             first, last = (search.targets[at].label for at in (known[0], known[-1]))
             self._ledger.note(
-                f"Every commit that answered, from {first} to {last}, gave `{search.seen[known[0]].verdict}`."
+                f"Every commit that answered, from {first} to {last}, gave `{search.seen[known[0]].evidence.verdict}`."
             )
         if expectation.ends_differ:
             result.direction = direction_of(expectation.chance_of_regression >= 0.5)
@@ -106,7 +117,7 @@ class CommitStage:
 
 def _worth_a_truer_build(search: LineSearch, expectation: Expectation) -> bool:
     """A cheap build can hide a bug. It is no reason for a script not to fit, or for a device to be missing."""
-    verdicts = {seen.verdict for seen in search.seen.values()}
+    verdicts = {seen.evidence.verdict for seen in search.seen.values()}
     if "reproduced" in verdicts:
         return (
             expectation.ends_differ

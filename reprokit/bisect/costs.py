@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from reprokit.bisect.changes import Change
-from reprokit.runtime.build.native.batches import BATCH_SIZES
-from reprokit.runtime.build.project import HEADER_SUFFIXES, SOURCE_SUFFIXES, Project, compiled_sources
-from reprokit.runtime.build.repository import Repository
+from reprokit.bisect.changes import CommitChange
+from reprokit.builder.native.batches import BATCH_SIZES
+from reprokit.builder.project import HEADER_SUFFIXES, SOURCE_SUFFIXES, Project, compiled_sources
+from reprokit.builder.repository import Repository
 
 _LINK_SHARE = 0.08
 """Of a full build: configuring, linking and extensions, paid whenever a native input changes."""
@@ -17,7 +17,9 @@ _NATIVE = 1
 
 
 class Costs:
-    def __init__(self, repository: Repository, ends: Sequence[Project], changes: Sequence[Change]) -> None:
+    def __init__(
+        self, repository: Repository, ends: Sequence[Project], changes: Sequence[CommitChange]
+    ) -> None:
         sources = compiled_sources(ends[-1].files)
         self.files = len(sources)
         self._batches = self.files // BATCH_SIZES[0] + 1

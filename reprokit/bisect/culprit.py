@@ -1,20 +1,26 @@
 """From two commits to the one that changed the behaviour, or to what can be said short of that."""
 
 import difflib
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import Literal
 
-from reprokit.bisect import history
-from reprokit.bisect.dependencies import differing, find_dependency
-from reprokit.bisect.history import Line
+from reprokit.bisect.dependencies import find_dependency
 from reprokit.bisect.line_search import Expectation, LineSearch
 from reprokit.bisect.prober import Prober
 from reprokit.bisect.probes import Target
 from reprokit.bisect.releases import versions_of
-from reprokit.bisect.wording import count, direction_of
-from reprokit.bundle.bisection import Bisection, SubmoduleCulprit
+from reprokit.builder import history
+from reprokit.builder.history import Line
+from reprokit.builder.synthetic import with_reverted
+from reprokit.builder.worktree import submodules_of
+from reprokit.bundle.bisection import Bisection, SubmoduleCulprit, Verification, direction_of
+from reprokit.bundle.redaction import redact
 from reprokit.bundle.text import clip
-from reprokit.runtime.build.worktree import submodules_of
+from reprokit.oracle.cause import Comparison, differing
+from reprokit.oracle.experiment import Evidence
+from reprokit.progress import count
 from reprokit.search.bisection import Change
 
 _LONGEST_DIFF = 20_000
@@ -25,7 +31,7 @@ class Conclusion:
 
     def __init__(self, prober: Prober, result: Bisection) -> None:
         self._prober, self._result, self._note = prober, result, prober.ledger.note
-        self._repository = prober.bench.builder.repository
+        self._repository = prober.runner.builder.repository
 
     def draw(self, search: LineSearch, change: Change) -> None:
         line, result = search.line, self._result
@@ -35,7 +41,7 @@ class Conclusion:
             self._note(why_unsettled(search, range(change.before + 1, change.after)))
         elif change.after <= line.turn and self._goes_on_after_its_twin(search, change):
             return
-        elif not self._follows_a_package(search, change) and not self._lies_in_a_merged_branch(
+        elif self._holds_with_all_else_alike(search, change) and not self._lies_in_a_merged_branch(
             search, change
         ):
             self._name(search, change)
@@ -47,6 +53,7 @@ class Conclusion:
         regression = bool(search.search.answers[child])
         result.direction, result.culprit = direction_of(regression), culprit
         result.commit = history.describe(self._repository, culprit)
+        result.confidence = _comparison(change, *_sides(search, change)).confidence
         result.code_diff = _diff(search, parent, child)
         if backwards:
             self._note(
@@ -91,31 +98,85 @@ class Conclusion:
                 return True
         return False
 
-    def _follows_a_package(self, search: LineSearch, change: Change) -> bool:
+    def _holds_with_all_else_alike(self, search: LineSearch, change: Change) -> bool:
         """Each commit has the packages of its date, so the change may be in those and not in the code."""
-        before, after = search.seen[change.before], search.seen[change.after]
-        if not differing(before.packages, after.packages):
-            return False
-        target = search.targets[change.before]
-        date = self._prober.bench.builder.project(search.targets[change.after].commit).date
-        (held,) = self._prober.ask([replace(target, date=date)])
-        if held.answer != after.answer:
-            if moved := differing(after.packages, before.packages if held.answer is None else held.packages):
-                self._note(f"These packages also differ across this commit: {', '.join(moved)}.")
-            return False
-        good, bad = (before, held) if change.regression else (held, before)
+        sides, targets = _sides(search, change), [search.targets[at] for at in (change.before, change.after)]
+        comparison = _comparison(change, *sides)
+        date = max(self._prober.runner.builder.project(target.commit).date for target in targets)
+        # First with the newer side's versions on both sides. If one side cannot use those, with the older's.
+        for first, second in (sides, sides[::-1]) if differing(*(side.packages for side in sides)) else ():
+            pins = {**first.packages, **second.packages}
+            held = []
+            for target, side in zip(targets, sides, strict=True):
+                pinned = replace(target, date=date, pins=tuple(pins.items()))
+                held.append(side if side.packages == pins else self._prober.confirm(pinned).evidence)
+                if held[-1].answer is (not side.answer):
+                    self._blame_packages(pinned, side, held[-1], change)
+                    return False
+            if _comparison(change, *held).shows_cause:
+                return True
+        if not comparison.shows_cause:
+            self._result.direction = direction_of(change.regression)
+            self._result.candidates = candidates(search, change)
+            self._note(
+                f"The behaviour changes at this commit, but so does {', '.join(comparison.unlike())}, and the two "
+                "sides could not be run alike. Running the commit and its parent in one environment would settle it."
+            )
+        return comparison.shows_cause
+
+    def _blame_packages(self, target: Target, one: Evidence, other: Evidence, change: Change) -> None:
+        def pinned(pins: Mapping[str, str]) -> Target:
+            return replace(target, pins=tuple(pins.items()))
+
+        good, bad = (other, one) if one.answer else (one, other)
         found = find_dependency(
             good.packages,
             bad.packages,
-            lambda pins: self._prober.ask([replace(target, pins=tuple(pins.items()), date=date)])[0].answer,
+            lambda pins: self._prober.ask([pinned(pins)])[0].answer,
             versions_of,
-            self._prober.passes_needed,
+            lambda pins: self._prober.confirm(pinned(pins)).answer,
         )
         self._result.direction = direction_of(found[1] if found else change.regression)
         self._result.dependency = found[0] if found else None
-        names = ", ".join(differing(before.packages, held.packages))
+        names = ", ".join(differing(one.packages, other.packages))
         self._note(f"No commit is to blame: {target.label} behaves both ways, depending on {names}.")
-        return True
+
+    def verify(self, end: str) -> None:
+        """Revert the culprit on the newer end, which should then behave as the culprit's parent does."""
+        result = self._result
+        if result.culprit:
+            outcome, detail = self._revert(result.culprit, end, regression=result.direction == "regression")
+            result.verification = Verification(end=end, result=outcome, detail=redact(detail))
+
+    def _revert(
+        self, culprit: str, end: str, *, regression: bool
+    ) -> tuple[Literal["confirmed", "refuted", "conflict", "unknown"], str]:
+        if not history.is_ancestor(self._repository, culprit, end):
+            return "unknown", f"{end[:10]} does not contain the commit, so there is nothing to revert."
+        if not (reverted := with_reverted(self._repository, end, culprit)):
+            return (
+                "conflict",
+                f"The commit cannot be reverted on {end[:10]}: later commits changed the same lines.",
+            )
+        self._prober.progress(f"Reverting {culprit[:10]} on {end[:10]}, as {reverted[:10]}")
+        targets = [Target(end), Target(reverted)]
+        sides = [self._prober.confirm(target) for target in targets]
+        while self._prober.build_alike(sides):
+            sides = [self._prober.confirm(target) for target in targets]
+        kept, undone = (side.evidence for side in sides)
+        if kept.answer is not regression:
+            return "unknown", f"{end[:10]} itself gave `{kept.verdict}`, so reverting there shows nothing."
+        start = f"With the commit reverted, {end[:10]}"
+        if undone.answer is None:
+            return "unknown", f"{start} gave `{undone.verdict}`: {undone.detail}"
+        if undone.answer is regression:
+            return (
+                "refuted",
+                f"{start} still {'fails' if regression else 'passes'}, so a later commit matters too.",
+            )
+        if unlike := (Comparison(kept, undone) if regression else Comparison(undone, kept)).unlike():
+            return "unknown", f"{start} behaves the other way, but it also differs in {', '.join(unlike)}."
+        return "confirmed", f"{start} {'passes' if regression else 'fails again'}."
 
     def _follow_submodule(self, outer: LineSearch, change: Change, parent: str, regression: bool) -> None:
         moved, culprit = outer.changes[change.after - 1], outer.line.step(change.after)
@@ -147,14 +208,23 @@ class Conclusion:
             )
             search.run()
             if found := search.search.change:
+                is_settled = found.exact and _comparison(found, *_sides(search, found)).shows_cause
                 suspects = candidates(search, found)
                 self._result.submodule = SubmoduleCulprit(
                     path=new.path,
                     url=new.url,
-                    culprit=suspects[0] if found.exact else None,
-                    commit=history.describe(inner, suspects[0]) if found.exact else None,
-                    candidates=[] if found.exact else suspects,
+                    culprit=suspects[0] if is_settled else None,
+                    commit=history.describe(inner, suspects[0]) if is_settled else None,
+                    candidates=[] if is_settled else suspects,
                 )
+
+
+def _sides(search: LineSearch, change: Change) -> list[Evidence]:
+    return [search.seen[at].evidence for at in (change.before, change.after)]
+
+
+def _comparison(change: Change, before: Evidence, after: Evidence) -> Comparison:
+    return Comparison(after, before) if change.regression else Comparison(before, after)
 
 
 def candidates(search: LineSearch, change: Change) -> list[str]:
@@ -162,7 +232,7 @@ def candidates(search: LineSearch, change: Change) -> list[str]:
 
 
 def why_unsettled(search: LineSearch, blind: range | list[int]) -> str:
-    tried = [search.seen[position] for position in blind if position in search.seen]
+    tried = [search.seen[position].evidence for position in blind if position in search.seen]
     reason = f"{count(len(tried), 'commit')} gave no answer"
     if tried:
         reason += f", the first being {tried[0].verdict}: {tried[0].detail}"
@@ -173,7 +243,7 @@ def why_unsettled(search: LineSearch, blind: range | list[int]) -> str:
 
 def _perhaps_reworded(search: LineSearch, blind: range | list[int]) -> list[str]:
     """Another failure right beside a pass may be the same bug in other words, which only a person can say."""
-    verdicts = {position: seen.verdict for position, seen in search.seen.items()}
+    verdicts = {position: seen.evidence.verdict for position, seen in search.seen.items()}
     for at in (position for position in blind if verdicts.get(position) == "different"):
         for good in (near for near in (at - 1, at + 1) if verdicts.get(near) == "passed"):
             failing, step = search.targets[at].label, search.line.step(max(at, good))

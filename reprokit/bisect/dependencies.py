@@ -10,7 +10,7 @@ from reprokit.search.bisection import Answer, Search, finish
 Packages = Mapping[str, str]
 
 
-def differing(one: Packages, other: Packages) -> list[str]:
+def with_other_versions(one: Packages, other: Packages) -> list[str]:
     return sorted(name for name in one if name in other and one[name] != other[name])
 
 
@@ -19,28 +19,30 @@ def find_dependency(
     bad: Packages,
     ask: Callable[[Packages], Answer],
     releases_of: Callable[[str], Sequence[str]],
-    passes_needed: int = 1,
+    confirm: Callable[[Packages], Answer],
 ) -> tuple[Dependency, bool] | None:
     """The two releases between which behaviour changes, and whether the later is the bad one.
 
     `good` and `bad` have been seen to pass and fail. None when no single package can be shown to matter.
     """
-    names = differing(good, bad)
+    names = with_other_versions(good, bad)
     if not names:
         return None
     # Move from good to bad one package at a time, so that the others are held still across the change.
     mixes = [{**bad, **{name: good[name] for name in names[moved:]}} for moved in range(len(names) + 1)]
-    search = Search([1.0] * len(mixes), passes_needed=passes_needed)
+    search = Search([1.0] * len(mixes))
     search.tell(len(names), True)
     change = finish(search, lambda at: ask(mixes[at]))
     if not change or not change.exact or not change.regression:
         return None
     name, rest = names[change.before], mixes[change.after]
     versions = _between(good[name], bad[name], releases_of(name))
-    search = Search([1.0] * len(versions), passes_needed=passes_needed)
+    search = Search([1.0] * len(versions))
     search.tell(versions.index(good[name]), False)
     search.tell(versions.index(bad[name]), True)
-    change = finish(search, lambda at: ask({**rest, name: versions[at]}))
+    change = finish(
+        search, lambda at: ask({**rest, name: versions[at]}), lambda at: confirm({**rest, name: versions[at]})
+    )
     if not change:
         return None
     found = Dependency(name=name, before=versions[change.before], after=versions[change.after])

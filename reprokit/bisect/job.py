@@ -7,32 +7,34 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from reprokit.bisect import history
-from reprokit.bisect.bench import Setup
 from reprokit.bisect.commit_stage import CommitStage
+from reprokit.bisect.ledger import Ledger
 from reprokit.bisect.line_search import Expectation
-from reprokit.bisect.prober import Ledger
 from reprokit.bisect.recipes import needs_optimised_build, recipes_for
 from reprokit.bisect.releases import ReleaseSearch, Side, Unattributed, releases_within
+from reprokit.bisect.runner import Setup
 from reprokit.bisect.source import chance_of_regression, default_repository
-from reprokit.bisect.wording import direction_of
+from reprokit.builder import history
+from reprokit.builder.project import Project
+from reprokit.builder.repository import Repository
 from reprokit.bundle import store
-from reprokit.bundle.bisection import Bisection, Releases
+from reprokit.bundle.bisection import Bisection, Releases, direction_of
 from reprokit.bundle.model import Bundle, Replay
+from reprokit.bundle.versions import TVM
 from reprokit.errors import InputError, ReprokitError
+from reprokit.execute import variables
+from reprokit.oracle.backends import BackendName, choose_backend
+from reprokit.oracle.experiment import Evidence
+from reprokit.oracle.observations import Observations
+from reprokit.oracle.oracle import Oracle
+from reprokit.oracle.pool import Threads, Workers, must_run_alone, open_workers
 from reprokit.progress import Progress, silent
-from reprokit.replay.examiner import Examiner
-from reprokit.replay.workers import Threads, Workers, must_run_alone, open_workers
 from reprokit.runtime import trust as trusted
-from reprokit.runtime.build.project import Project
-from reprokit.runtime.build.repository import Repository
 from reprokit.runtime.housekeeping import prune
 from reprokit.runtime.model import RuntimeUnavailable
-from reprokit.runtime.releases import TVM, Release, find_release, require_release
+from reprokit.runtime.releases import Release, find_release, require_release
 from reprokit.runtime.settings import Settings, parse_size
 from reprokit.runtime.wheels import companions
-from reprokit.trial import variables
-from reprokit.trial.backends import BackendName, choose_backend
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,10 @@ class BisectOptions:
     scheduler: str | None = None
     settings: Settings = field(default_factory=Settings)
     replayed: tuple[Replay, ...] = ()
-    """Verdicts that the caller has just seen for itself, so that those releases need not run again."""
+    """Verdicts that the caller has just seen for itself, to steer the search among releases."""
+    verify: bool = False
+    evidence: tuple[Evidence, ...] = ()
+    """Runs that the caller has just made, which count towards confirming a result."""
 
 
 def bisect(
@@ -55,21 +60,33 @@ def bisect(
 ) -> Bisection:
     """Find what changed the bundle's behaviour between `ends`, as in `v0.20..v0.21`, and add that to it."""
     old, new = history.split_range(ends)
-    bundle, ledger = store.load(path), Ledger(progress)
+    bundle, options = store.load(path), options or BisectOptions()
     variables.check(bundle.reproducer.variables)
     companions(bundle)
     result = Bisection(range=f"{old}..{new}")
+    # The host has the compilers and libraries that the user builds with.
+    backend = choose_backend(
+        bundle,
+        options.backend,
+        image=options.image,
+        trust=options.trust,
+        prefer_host=not options.releases_only,
+        progress=progress,
+    )
+    ledger = Ledger(Oracle(bundle, backend), progress)
+    for seen in options.evidence:
+        ledger.oracle.absorb(seen)
 
     def save() -> None:
-        result.builds, result.probes, result.notes = ledger.builds, ledger.probes, ledger.notes
+        ledger.write_into(result)
         try:
-            store.update(path, partial(_record, result), based_on=bundle)
+            store.update(path, partial(_record, result, ledger.oracle.observations), based_on=bundle)
         except ReprokitError as error:
             progress(f"Warning: this result is not saved: {error}")
 
     try:
         with ExitStack() as leases:
-            finished = _Run(bundle, options or BisectOptions(), ledger, leases, result).search(old, new)
+            finished = _Run(bundle, options, ledger, leases, result).search(old, new)
     except BaseException:
         if result.releases:  # What the wheels showed holds, whatever became of the builds.
             save()
@@ -80,15 +97,11 @@ def bisect(
     return result
 
 
-def _record(result: Bisection, bundle: Bundle) -> None:
+def _record(result: Bisection, observations: Observations, bundle: Bundle) -> None:
     """A range's latest result stands, unless it says less than the one before."""
-
-    def precision(found: Bisection) -> tuple[bool, ...]:
-        settled = found.culprit or found.dependency or found.unchanged
-        return bool(settled), bool(found.candidates), bool(found.releases)
-
+    observations.save_in(bundle)
     earlier = [found for found in bundle.bisections if found.range == result.range]
-    best = max([result, *earlier], key=precision)
+    best = max([result, *earlier], key=lambda found: found.precision)
     bundle.bisections = [*(found for found in bundle.bisections if found not in earlier), best]
 
 
@@ -99,15 +112,6 @@ class _Run:
         self._bundle, self._options, self._ledger = bundle, options, ledger
         self._leases, self._result = leases, result
         self._trusted = options.trust or trusted.is_trusted(bundle)
-        self._backend = choose_backend(
-            bundle,
-            options.backend,
-            image=options.image,
-            trust=options.trust,
-            # The host has the compilers and libraries that the user builds with.
-            prefer_host=not options.releases_only,
-            progress=ledger.progress,
-        )
 
     @cached_property
     def _repository(self) -> Repository:
@@ -194,7 +198,7 @@ class _Run:
 
     @cached_property
     def _wheels(self) -> ReleaseSearch:
-        return ReleaseSearch(Examiner(self._bundle, self._backend), self._ledger, self._options.replayed)
+        return ReleaseSearch(self._ledger, self._options.replayed)
 
     def _narrow(self, releases: list[Release]) -> tuple[Side, Side] | None:
         return self._wheels.narrow(releases) if releases else None
@@ -223,8 +227,8 @@ class _Run:
         if found:
             result.dependency, result.direction = found[0], direction_of(found[1])
         elif whole and not differ:
-            result.unchanged = last.seen.verdict
-        return bool(found or result.unchanged)
+            self._ledger.record_agreement(result, last.seen)
+        return bool(found) or (whole and not differ)
 
     def _go_on_from_wheels(self, old: str, new: str, first: Side, last: Side) -> bool:
         if self._settled_by_wheels(first, last, whole=self._spans(old, new, first, last)):
@@ -279,7 +283,7 @@ class _Run:
         if needs_optimised_build(self._bundle):
             self._ledger.progress("The failure depends on TVM's own speed, so builds are optimised, and slow")
         in_container, cache_bytes = (
-            self._backend.name == "docker",
+            self._ledger.oracle.backend.name == "docker",
             parse_size(options.settings.cache.max_size),
         )
         setup = Setup(
@@ -293,6 +297,12 @@ class _Run:
         )
         stage = CommitStage(setup, repository, self._workers(), self._ledger, self._leases)
         expectation = replace(expectation, check_ends=options.check_ends)
-        stage.run(history.line_between(repository, old, new), recipes, expectation, self._result)
+        stage.run(
+            history.line_between(repository, old, new),
+            recipes,
+            expectation,
+            self._result,
+            verify=options.verify,
+        )
         prune(cache_bytes)
         return stage.finished

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from reprokit.bisect.changes import read_changes
 from reprokit.bisect.costs import Costs
-from reprokit.bisect.history import Line
 from reprokit.bisect.prober import Prober
-from reprokit.bisect.probes import Seen, Target
+from reprokit.bisect.probes import Probed, Target
 from reprokit.bisect.suspicion import clues_of, weigh
-from reprokit.bisect.wording import count, duration
-from reprokit.runtime.build.project import Project
-from reprokit.runtime.build.repository import Repository
+from reprokit.builder.history import Line
+from reprokit.builder.project import Project
+from reprokit.builder.repository import Repository
+from reprokit.progress import count, duration
 from reprokit.search.bisection import Search
 
 _CPU_SECONDS_PER_FILE = {"fast": 0.7, "batched": 1.5, "plain": 9.0}
@@ -45,29 +45,29 @@ class LineSearch:
         self.changes = read_changes(repository, line.steps)
         ends = [Project(repository, line.commits[end]) for end in (0, -1)]
         self._costs = Costs(repository, ends, self.changes)
-        builder = prober.bench.builder
+        builder = prober.runner.builder
         self._project = builder.project(self.targets[-1].commit)
         per_file = _CPU_SECONDS_PER_FILE[builder.recipe.steps(self._project, builder.tools)[0]]
         self._build_seconds = self._costs.files * per_file / builder.recipe.cores
-        self._trial_seconds = 3 + (prober.bench.setup.bundle.seconds or 0)
+        self._trial_seconds = 3 + (prober.runner.setup.bundle.seconds or 0)
         cached = builder.built_commits()
         self._built = {position for position, commit in enumerate(line.commits) if commit in cached}
         self._ran: list[tuple[str, str]] | None = None
         self._clues = clues_of(
-            prober.bench.setup.bundle, self._project.declared.modules, repository, line.commits[-1]
+            prober.runner.setup.bundle, self._project.declared.modules, repository, line.commits[-1]
         )
-        self.seen: dict[int, Seen] = {}
+        self.seen: dict[int, Probed] = {}
         self.gave_up = False
         self.search = Search(
             self._weights(),
             chance_of_regression=expectation.chance_of_regression,
-            passes_needed=prober.passes_needed,
         )
 
-        own = prober.bench.setup.bundle.environment.tvm.commit or ""
+        own = prober.runner.setup.bundle.environment.tvm.commit or ""
         for position, commit in enumerate(line.commits):
             if len(own) >= 7 and commit.startswith(own) and self._build_seconds >= _CHEAP_BUILD_SECONDS:
-                self.search.presume_bad(position)
+                # Assume that the bundle's own commit fails. It is run if the result comes to rest on it.
+                self.search.tell(position, True)
 
     def _weights(self) -> list[float]:
         return weigh(self._clues, self.line, self.changes, self._ran or ())
@@ -83,7 +83,7 @@ class LineSearch:
         return self.search.choose(self._estimates().__getitem__, self._prober.width, step_seconds)
 
     def plan(self) -> str:
-        first = self._estimates()[self._choose()[0]]
+        first = self._estimates()[next(iter(self._choose()), 0)]
         steps = len(self.changes)
         halving = first + steps.bit_length() * (self._trial_seconds + 0.5 * self._build_seconds)
         return (
@@ -99,13 +99,38 @@ class LineSearch:
         # Ends that are dear to build are left until the answers lead there, which they rarely do.
         if ends_first or self.expectation.check_ends or self._build_seconds < _CHEAP_BUILD_SECONDS:
             self._ask([end for end in (len(self.targets) - 1, 0) if end not in self.seen])
+        self._narrow()
+        while (self.search.change or not self.gave_up) and not self._confirm_edges():
+            self._narrow()
+        self._prober.ledger.note_repeated_changes(self._seen_on_one_branch(), [t.label for t in self.targets])
+
+    def _seen_on_one_branch(self) -> Search:
+        """A line that runs back to a merge base and forward again may change twice for one bug."""
+        seen = Search([1.0] * len(self.targets))
+        seen.answers = {at: probed.answer for at, probed in self.seen.items() if at >= self.line.turn}
+        return seen
+
+    def _confirm_edges(self) -> bool:
+        """Whether the answers that the result rests on hold when asked with care, and of like builds."""
+        edges, change = self.search.edges, self.search.change
+        for position in edges:
+            # The user thinks that one end fails, so finding no failure at all takes more runs.
+            self.seen[position] = self._prober.confirm(
+                self.targets[position],
+                record_code=bool(change and change.exact),
+                expected_to_fail=not change and not self.search.answers[position],
+            )
+            if not self.search.tell(position, self.seen[position].answer):
+                return False
+        return not (change and self._prober.build_alike([self.seen[position] for position in edges]))
+
+    def _narrow(self) -> None:
         wasted = 0.0
-        while chosen := self._choose():
+        while not self.gave_up and (chosen := self._choose()):
             if self._machine_lacks_something() or wasted > max(
                 _LEAST_PATIENCE_SECONDS, _PATIENCE_IN_BUILDS * self._build_seconds
             ):
                 self.gave_up = True
-                self._ask(self.search.doubted if self.search.change else [])
                 return
             estimates = self._estimates()
             left = self.search.open_positions
@@ -121,29 +146,35 @@ class LineSearch:
 
     def _machine_lacks_something(self) -> bool:
         """Commits that build and still cannot be tried lack a device or a tool, and so will the rest."""
-        ran = [seen.verdict for seen in self.seen.values() if seen.trial_seconds]
+        ran = [
+            "passed" if seen.answer is False else seen.evidence.verdict
+            for seen in self.seen.values()
+            if seen.trial_seconds
+        ]
         return len(ran) >= 2 and set(ran) == {"unavailable"}
 
-    def ask_end(self, end: int) -> Seen:
+    def ask_end(self, end: int, *, expected_to_fail: bool) -> Probed:
         position = range(len(self.targets))[end]
-        return self.seen.get(position) or self._ask([position])[0]
+        self._ask([position])
+        self.seen[position] = self._prober.confirm(self.targets[position], expected_to_fail=expected_to_fail)
+        self.search.tell(position, self.seen[position].answer)
+        return self.seen[position]
 
-    def _ask(self, positions: list[int]) -> list[Seen]:
+    def _ask(self, positions: list[int]) -> list[Probed]:
         shares = self._costs.shares_of_a_build(self._built)
         record_calls = self._ran is None and self._build_seconds >= _CHEAP_BUILD_SECONDS
         answers = self._prober.ask([self.targets[position] for position in positions], record_calls)
         for position, seen in zip(positions, answers, strict=True):
             self.search.tell(position, seen.answer)
-            if self.search.answers[position] == seen.answer:
-                self.seen[position] = seen
-            if seen.verdict == "unavailable":
+            self.seen[position] = seen
+            if seen.answer is None and seen.evidence.verdict == "unavailable":
                 continue
             self._built.add(position)
             self._trial_seconds = (self._trial_seconds + seen.trial_seconds) / 2
             if seen.builds and shares[position] >= 1:
                 # No lower: stored objects from outside this line may have made it quick.
                 self._build_seconds = max(seen.build_seconds, self._build_seconds / 2)
-            if self._ran is None and seen.answer is not None:
+            if self._ran is None and seen.ran is not None:
                 self._ran = seen.ran
                 self.search.reweigh(self._weights())
         return answers

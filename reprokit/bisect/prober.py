@@ -1,82 +1,98 @@
-"""Asks about commits, one or several at a time, and keeps the record of what was asked."""
+"""Asks about commits: quickly while searching, and with care for the two that a result rests on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, replace
 from functools import partial
+from typing import get_args
 
-from reprokit.bisect.bench import Bench, probe_elsewhere
-from reprokit.bisect.probes import Journal, Seen, Target
-from reprokit.bisect.wording import duration
-from reprokit.bundle.bisection import Probe
-from reprokit.bundle.model import Bundle
-from reprokit.bundle.redaction import redact, remove_homes
-from reprokit.progress import Progress
-from reprokit.replay.workers import Workers
+from reprokit.bisect.ledger import Ledger
+from reprokit.bisect.probes import Probed, Question, Target
+from reprokit.bisect.runner import CommitRunner, probe_elsewhere
+from reprokit.builder.native.job import Step
+from reprokit.oracle.cause import confirming
+from reprokit.oracle.experiment import SEARCHING, Evidence
+from reprokit.oracle.journal import Journal
+from reprokit.oracle.pool import Workers
+from reprokit.progress import duration
+from reprokit.runtime.cache import digest
 
-
-def passes_needed(bundle: Bundle) -> int:
-    """A search meets many passes, each of which may be luck or noise. The one it rests on is asked twice."""
-    flaky = bundle.flakiness is not None and bundle.flakiness.failures < bundle.flakiness.runs
-    return 2 if flaky or bundle.failure.kind == "slow" else 1
-
-
-def shareable(text: str) -> str:
-    return remove_homes(redact(text))
-
-
-@dataclass
-class Ledger:
-    """What one bisection has done, across releases and every way of building."""
-
-    progress: Progress
-    probes: list[Probe] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    builds: int = 0
-    journals: list[Journal] = field(default_factory=list)
-
-    def record(self, subject: str, seen: Seen, how: str) -> None:
-        self.probes.append(Probe(subject=subject, verdict=seen.verdict, detail=shareable(seen.detail)))
-        self.builds += seen.builds
-        self.note(*seen.notes)
-        why = f": {seen.detail}" if seen.answer is None and seen.detail else ""
-        self.progress(f"{subject} {seen.verdict} ({how}){why}")
-
-    def note(self, *sentences: str) -> None:
-        self.notes = list(dict.fromkeys([*self.notes, *map(shareable, sentences)]))
+_STEPS: tuple[Step, ...] = get_args(Step)
 
 
 class Prober:
-    def __init__(self, bench: Bench, ledger: Ledger, workers: Workers) -> None:
-        self.bench, self.ledger, self.progress, self._workers = bench, ledger, ledger.progress, workers
+    def __init__(self, runner: CommitRunner, ledger: Ledger, workers: Workers) -> None:
+        self.runner, self.ledger, self.progress, self._workers = runner, ledger, ledger.progress, workers
         self.width = workers.width
-        self.passes_needed = passes_needed(bench.setup.bundle)
-        self._journal = Journal(bench.identity)
+        self._journal = Journal(runner.identity)
         ledger.journals.append(self._journal)
+        self._latest: dict[Target, Evidence] = {}
+        self._short_cuts_misled = False
+        self._least_step: Step = "fast"
 
     def remembers(self, target: Target) -> bool:
-        return self._journal.has(target)
+        return self._journal.get(digest(asdict(target))) is not None
 
-    def ask(self, targets: Sequence[Target], record_calls: bool = False) -> list[Seen]:
-        answers = {target: seen for target in targets if (seen := self._journal.take(target))}
-        for target, seen in answers.items():
-            self.ledger.record(target.label, seen, "from the interrupted run")
-        for target, seen in self._probe(
-            [target for target in targets if target not in answers], record_calls
-        ):
-            answers[target] = seen
-            self._journal.write(target, seen)
-            built = f"build {duration(seen.build_seconds)}" if seen.builds else "no build needed"
-            self.ledger.record(target.label, seen, built)
+    def ask(self, targets: Sequence[Target], record_calls: bool = False) -> list[Probed]:
+        """A shared build or the shrunk script may answer, until one of those has been seen to mislead."""
+        answers: dict[Target, Probed] = {}
+        for target in targets:
+            if target not in self._latest and (seen := self._journal.get(digest(asdict(target)))):
+                answers[target] = self._keep(target, Probed(seen), "from the interrupted run")
+        controls = replace(SEARCHING, shrunk_only=not self._short_cuts_misled)
+        questions = [
+            Question(target, controls, self._short_cuts_misled, self._least_step, record_calls=record_calls)
+            for target in targets
+            if target not in answers
+        ]
+        answers |= self._answers(questions)
         return [answers[target] for target in targets]
 
-    def _probe(self, targets: list[Target], record_calls: bool) -> Iterator[tuple[Target, Seen]]:
-        def here(target: Target) -> Seen:
-            return self.bench.probe(
-                target, record_calls, lambda step: self.progress(f"{target.label}: {step}")
+    def confirm(self, target: Target, *, record_code: bool = False, expected_to_fail: bool = False) -> Probed:
+        """Several runs of the original script, on a build that was configured from this very commit."""
+        earlier = self._latest.get(target)
+        controls = confirming(self.runner.setup.bundle.failure)
+        controls = replace(controls, expected_to_fail=expected_to_fail or bool(earlier and earlier.answer))
+        question = Question(target, controls, True, self._least_step, earlier, record_code=record_code)
+        probed = self._answers([question])[target]
+        self._short_cuts_misled |= earlier is not None and earlier.answer != probed.answer
+        return probed
+
+    def build_alike(self, sides: Sequence[Probed]) -> bool:
+        """If the sides were built in different ways, use the slower way from now on. Returns whether they were."""
+        used = {side.evidence.build.step for side in sides if side.evidence.build}
+        slowest = next((step for step in reversed(_STEPS) if step in used), self._least_step)
+        if len(used) < 2 or slowest == self._least_step:
+            return False
+        self.progress(f"The two sides were built in different ways; using the {slowest} build for both")
+        self._least_step = slowest
+        return True
+
+    def _answers(self, questions: list[Question]) -> dict[Target, Probed]:
+        answers = {}
+        for at, probed in self._probe(questions):
+            target = questions[at].target
+            self._journal.put(digest(asdict(target)), probed.evidence)
+            built = f"build {duration(probed.build_seconds)}" if probed.builds else "no build needed"
+            answers[target] = self._keep(target, probed, built)
+        return answers
+
+    def _keep(self, target: Target, probed: Probed, how: str) -> Probed:
+        self._latest[target] = probed.evidence
+        self.ledger.oracle.absorb(probed.evidence)
+        self.ledger.record((self, target), target.label, probed.evidence, how)
+        self.ledger.note(*probed.evidence.notes)
+        self.ledger.builds += probed.builds
+        return probed
+
+    def _probe(self, questions: list[Question]) -> Iterator[tuple[int, Probed]]:
+        def here(at: int) -> Probed:
+            label = questions[at].target.label
+            return self.runner.probe(
+                self.ledger.oracle, questions[at], lambda step: self.progress(f"{label}: {step}")
             )
 
+        positions = range(len(questions))
         if self._workers.remote:
-            return self._workers.each(partial(probe_elsewhere, self.bench.setup, record_calls), targets)
-        if self.width > 1:
-            return self._workers.each(here, targets)
-        return ((target, here(target)) for target in targets)
+            setup = replace(self.runner.setup, bundle=self.ledger.oracle.bundle)
+            return self._workers.each(partial(probe_elsewhere, setup, questions), positions)
+        return self._workers.each(here, positions) if self.width > 1 else ((at, here(at)) for at in positions)

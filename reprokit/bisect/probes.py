@@ -1,16 +1,9 @@
-"""One question to one commit, and the journal that lets a killed run carry on."""
+"""One question to one commit, and what asking it gave and cost."""
 
-import json
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass
 
-from reprokit.bundle.base import Verdict
-from reprokit.runtime.cache import COMPLETE, cache_folder, digest
-
-_ANSWERS: dict[Verdict, bool] = {"reproduced": True, "passed": False}
+from reprokit.builder.native.job import Step
+from reprokit.oracle.experiment import Controls, Evidence
 
 
 @dataclass(frozen=True)
@@ -30,15 +23,25 @@ class Target:
         return f"{self.submodule[0]}@{self.submodule[1][:10]}" if self.submodule else self.commit[:10]
 
 
+@dataclass(frozen=True)
+class Question:
+    target: Target
+    controls: Controls
+    own_build: bool = False
+    """Configure the build from this very commit, even if another with the same C++ has been built."""
+    least_step: Step = "fast"
+    earlier: Evidence | None = None
+    """The target's last answer, which a cluster's worker would not know."""
+    record_calls: bool = False
+    record_code: bool = False
+
+
 @dataclass
-class Seen:
-    verdict: Verdict
-    detail: str = ""
-    packages: dict[str, str] = field(default_factory=dict)
+class Probed:
+    evidence: Evidence
     code: str = ""
-    """What the kernels compiled to."""
-    notes: list[str] = field(default_factory=list)
-    ran: list[tuple[str, str]] = field(default_factory=list)
+    """What the kernels compiled to, if that was asked."""
+    ran: list[tuple[str, str]] | None = None
     """The Python files and functions that were called, if that was asked."""
     builds: int = 0
     build_seconds: float = 0.0
@@ -46,45 +49,4 @@ class Seen:
 
     @property
     def answer(self) -> bool | None:
-        return _ANSWERS.get(self.verdict)
-
-
-@cache
-def _own_code() -> str:
-    """Another reprokit may judge the same run otherwise, and an install from git has no new version number."""
-    modules = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return digest([module.read_text(encoding="utf-8") for module in modules])
-
-
-class Journal:
-    """Answers of a bisection that has not finished. A finished one leaves none: a rerun sees for itself."""
-
-    def __init__(self, *identity: object) -> None:
-        self._file = cache_folder("verdicts", digest(_own_code(), *identity)) / "journal.jsonl"
-        (self._file.parent / COMPLETE).touch()
-        self._earlier: dict[str, list[Seen]] = {}
-        with suppress(OSError):
-            self._read(self._file.read_text().splitlines())
-
-    def _read(self, lines: Iterable[str]) -> None:
-        for line in lines:
-            with suppress(ValueError, TypeError):  # Cut short by a kill.
-                key, fields = json.loads(line)
-                self._earlier.setdefault(key, []).append(Seen(**{**fields, "builds": 0}))
-
-    def has(self, target: Target) -> bool:
-        return bool(self._earlier.get(digest(asdict(target))))
-
-    def take(self, target: Target) -> Seen | None:
-        """Each earlier answer is given once, so that asking again about a flaky failure is a new run."""
-        earlier = self._earlier.get(digest(asdict(target)))
-        return earlier.pop(0) if earlier else None
-
-    def write(self, target: Target, seen: Seen) -> None:
-        if seen.verdict != "unavailable":  # What was missing may have been installed by next time.
-            self._file.parent.mkdir(parents=True, exist_ok=True)
-            with self._file.open("a") as file:
-                file.write("\n" + json.dumps([digest(asdict(target)), asdict(seen)]))
-
-    def discard(self) -> None:
-        self._file.unlink(missing_ok=True)
+        return self.evidence.answer

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from reprokit.builder.flags import checked_flags, lean_flags
+from reprokit.builder.recipe import Recipe
 from reprokit.bundle.model import Bundle
-from reprokit.runtime.build.flags import checked_flags, lean_flags
-from reprokit.runtime.build.recipe import Recipe
+from reprokit.failure.kinds import policy
 from reprokit.runtime.settings import BuildSettings
 from reprokit.runtime.wheels import companions
 
@@ -13,7 +14,7 @@ def needs_optimised_build(bundle: Bundle) -> bool:
     """Unoptimised, TVM is several times slower. Only the speed of generated code is safe from that."""
     metric = bundle.reproducer.metric
     times_only_kernels = metric is not None and metric.pattern == "kernel"
-    return bundle.failure.kind == "hang" or (bundle.failure.kind == "slow" and not times_only_kernels)
+    return policy(bundle.failure).goes_by_clock and not times_only_kernels
 
 
 def recipes_for(bundle: Bundle, settings: BuildSettings, *, trusted: bool) -> tuple[list[Recipe], list[str]]:

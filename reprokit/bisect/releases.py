@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
-from reprokit.bisect.bench import seen_from
-from reprokit.bisect.dependencies import differing, find_dependency
-from reprokit.bisect.prober import Ledger, passes_needed
-from reprokit.bisect.probes import Seen
-from reprokit.bisect.wording import duration
+from reprokit.bisect.dependencies import find_dependency, with_other_versions
+from reprokit.bisect.ledger import Ledger
 from reprokit.bundle.bisection import Dependency
 from reprokit.bundle.model import Replay
-from reprokit.replay.examiner import Examiner
+from reprokit.bundle.versions import FFI, TVM
+from reprokit.oracle.cause import confirming, differing
+from reprokit.oracle.experiment import SEARCHING, Evidence, Experiment
+from reprokit.progress import duration
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
-from reprokit.runtime.releases import FFI, TVM, Release, list_releases
+from reprokit.runtime.releases import Release, list_releases
 from reprokit.runtime.uv import NoSolution
 from reprokit.runtime.wheels import companions, is_own_version, wheel_runtime
 from reprokit.search.bisection import Search, finish
@@ -34,58 +34,65 @@ class Side:
     """A release, and what it did."""
 
     release: Release
-    seen: Seen
+    seen: Evidence
     commit: str | None
     """What the wheel says that it was built from."""
 
 
 class ReleaseSearch:
-    def __init__(self, examiner: Examiner, ledger: Ledger, replayed: Sequence[Replay] = ()) -> None:
-        self._examiner, self._ledger, self._bundle = examiner, ledger, examiner.bundle
-        self._passes_needed = passes_needed(examiner.bundle)
+    def __init__(self, ledger: Ledger, replayed: Sequence[Replay] = ()) -> None:
+        self._oracle, self._ledger, self._bundle = ledger.oracle, ledger, ledger.oracle.bundle
         self._replayed = {replay.tvm: replay for replay in replayed}
         self._commits: dict[str, str | None] = {}
 
-    def _ask(self, release: Release, pins: Mapping[str, str] | None = None, *, own_ffi: bool = True) -> Seen:
-        started, python = time.monotonic(), self._examiner.backend.container_python()
-        if not pins and own_ffi and (replay := self._replayed.pop(release.version, None)):
-            return self._record(
-                release, Seen(replay.verdict, replay.detail, replay.packages), "just replayed"
+    def _ask(
+        self,
+        release: Release,
+        pins: Mapping[str, str] | None = None,
+        *,
+        own_ffi: bool = True,
+        confirm: bool = False,
+    ) -> Evidence:
+        started, python = time.monotonic(), self._oracle.backend.container_python()
+        if not (pins or confirm) and own_ffi and (replay := self._replayed.get(release.version)):
+            seen = Evidence(
+                verdict=replay.verdict, detail=replay.detail, packages=replay.packages, runs=replay.runs
             )
+            return self._record(release, seen, "just replayed")
         try:
             runtime = wheel_runtime(
                 release, self._bundle, container_python=python, pins=pins, own_ffi=own_ffi
             )
             self._commits[release.version] = _commit_of(runtime)
-            seen = seen_from(self._examiner.ask(runtime), runtime)
+            controls = confirming(self._bundle.failure) if confirm else SEARCHING
+            seen = self._oracle.ask(Experiment(None, runtime, controls))
         except RuntimeUnavailable as error:
-            seen = Seen("unavailable", str(error))
+            seen = Evidence(verdict="unavailable", detail=str(error))
             if pins and isinstance(error, NoSolution):  # Our own mix of packages, and no news to the user.
                 return seen
         return self._record(release, seen, f"wheel, {duration(time.monotonic() - started)}")
 
-    def _record(self, release: Release, seen: Seen, how: str) -> Seen:
-        seen.notes = []  # What differs from the bundle is expected here, and would be said for each release.
-        shown = {name: version for name, version in seen.packages.items() if name == FFI}
-        label = release.version + "".join(f" with {name} {version}" for name, version in shown.items())
-        self._ledger.record(label, seen, how)
+    def _record(self, release: Release, seen: Evidence, how: str) -> Evidence:
+        label = release.version + (f" with {FFI} {seen.packages[FFI]}" if FFI in seen.packages else "")
+        self._ledger.record((label, *sorted(seen.packages.items())), label, seen, how, release.version)
         return seen
 
     def narrow(self, releases: Sequence[Release]) -> tuple[Side, Side] | None:
         """The two releases nearest a change, else the outermost two that agree. None if none answers."""
-        answers: dict[int, Seen] = {}
+        answers: dict[int, Evidence] = {}
 
-        def ask(position: int) -> bool | None:
-            answers[position] = self._ask(releases[position])
+        def ask(position: int, confirm: bool = False) -> bool | None:
+            answers[position] = self._ask(releases[position], confirm=confirm)
             return answers[position].answer
 
         if len(releases) == 1:
-            known = [0] if ask(0) is not None else []
+            known = [0] if ask(0, confirm=True) is not None else []
         else:
-            search = Search([1.0] * len(releases), passes_needed=self._passes_needed)
+            search = Search([1.0] * len(releases))
             for end in (len(releases) - 1, 0):
                 search.tell(end, ask(end))
-            change = finish(search, ask)
+            change = finish(search, ask, lambda position: ask(position, confirm=True))
+            self._ledger.note_repeated_changes(search, [release.version for release in releases])
             known = [change.before, change.after] if change else search.known
         if not known:
             return None
@@ -98,7 +105,10 @@ class ReleaseSearch:
     def behind_change(self, before: Side, after: Side) -> tuple[Dependency, bool] | None:
         """Whether the failing release passes once it has other packages, in which case TVM is not the cause."""
         bad, good = (after, before) if after.seen.answer else (before, after)
-        others = {name: good.seen.packages[name] for name in differing(good.seen.packages, bad.seen.packages)}
+        others = {
+            name: good.seen.packages[name]
+            for name in with_other_versions(good.seen.packages, bad.seen.packages)
+        }
         others.pop(TVM, None)
         if not others:
             return None
@@ -106,15 +116,17 @@ class ReleaseSearch:
         # They may not fit this release. Those of its own date do, and it has had those unless it is the bundle's.
         if swapped.answer is None and is_own_version(self._bundle, bad.release.version):
             swapped = self._ask(bad.release, own_ffi=False)
+        if swapped.answer is False:
+            swapped = self._ask(bad.release, _around(swapped), confirm=True)
         return self._between(bad.release, swapped, bad.seen)
 
     def behind_passes(self, side: Side) -> tuple[Dependency, bool] | None:
         """Whether a release that passes with the packages of its date fails with the bundle's."""
         recorded = {name: version for name, version in companions(self._bundle).items() if version}
-        exact = {name: recorded[name] for name in differing(recorded, side.seen.packages)}
+        exact = {name: recorded[name] for name in with_other_versions(recorded, side.seen.packages)}
         return self._between(side.release, side.seen, self._ask(side.release, exact)) if exact else None
 
-    def _between(self, release: Release, good: Seen, bad: Seen) -> tuple[Dependency, bool] | None:
+    def _between(self, release: Release, good: Evidence, bad: Evidence) -> tuple[Dependency, bool] | None:
         if good.answer is not False or not bad.answer:
             return None
         names = ", ".join(differing(good.packages, bad.packages))
@@ -124,7 +136,7 @@ class ReleaseSearch:
             _around(bad),
             lambda pins: self._ask(release, pins).answer,
             versions_of,
-            self._passes_needed,
+            lambda pins: self._ask(release, pins, confirm=True).answer,
         )
         self._ledger.note(
             f"No TVM commit is to blame: {release.version} behaves both ways, depending on {names}."
@@ -138,7 +150,7 @@ class Unattributed(Exception):
     """The change follows the packages, but no one of them could be singled out."""
 
 
-def _around(seen: Seen) -> dict[str, str]:
+def _around(seen: Evidence) -> dict[str, str]:
     return {name: version for name, version in seen.packages.items() if name != TVM}
 
 

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from reprokit.bisect import history
+from reprokit.builder import history
+from reprokit.builder.repository import Repository, git_or_nothing, is_url
 from reprokit.bundle.model import Bundle
 from reprokit.errors import InputError
-from reprokit.runtime.build.repository import Repository, git_or_nothing, is_url
 
 _USUALLY = 0.8
 _ALMOST_SURELY = 0.95

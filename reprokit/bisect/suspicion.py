@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from reprokit.bisect.changes import Change, fold, same_file, touching, words_in
-from reprokit.bisect.history import Line
+from reprokit.bisect.changes import CommitChange, fold, same_file, touching, words_in
+from reprokit.builder.history import Line
+from reprokit.builder.repository import Repository
 from reprokit.bundle.model import Bundle
-from reprokit.runtime.build.repository import Repository
+from reprokit.source.file import parse, root_name
+from reprokit.source.names import Names
 
 _SHARE_WITHOUT_A_CLUE = 0.25
 _WEAK_CLUES = 2.0
@@ -55,7 +57,7 @@ def clues_of(bundle: Bundle, packages: Collection[str], repository: Repository, 
 
 
 def weigh(
-    clues: Clues, line: Line, changes: Sequence[Change], ran: Collection[tuple[str, str]] = ()
+    clues: Clues, line: Line, changes: Sequence[CommitChange], ran: Collection[tuple[str, str]] = ()
 ) -> list[float]:
     """A weight for each position of the line. `ran` holds the Python files and functions that were called."""
     prior = _without_clues(line, changes, ran)
@@ -78,7 +80,9 @@ def weigh(
     return [0.0, *(even * plausible + scale * value for plausible, value in zip(prior, pointed, strict=True))]
 
 
-def _without_clues(line: Line, changes: Sequence[Change], ran: Collection[tuple[str, str]]) -> list[float]:
+def _without_clues(
+    line: Line, changes: Sequence[CommitChange], ran: Collection[tuple[str, str]]
+) -> list[float]:
     left_behind = Counter(change.subject for change in changes[: line.turn])
     on_both_sides = {change.subject for change in changes[line.turn :] if left_behind[change.subject]}
     weights = []
@@ -93,7 +97,7 @@ def _without_clues(line: Line, changes: Sequence[Change], ran: Collection[tuple[
     return weights
 
 
-def _changes_what_ran(change: Change, ran: Collection[tuple[str, str]]) -> bool:
+def _changes_what_ran(change: CommitChange, ran: Collection[tuple[str, str]]) -> bool:
     return any(
         name == function and same_file(path, file)
         for path, name in change.functions
@@ -102,7 +106,7 @@ def _changes_what_ran(change: Change, ran: Collection[tuple[str, str]]) -> bool:
 
 
 def _fits(
-    clues: Clues, changes: Sequence[Change], ran: Collection[tuple[str, str]]
+    clues: Clues, changes: Sequence[CommitChange], ran: Collection[tuple[str, str]]
 ) -> Iterator[tuple[float, list[float]]]:
     """How much each clue counts, and how well each commit fits it."""
     titles = [words_in(change.subject) for change in changes]
@@ -120,24 +124,15 @@ def _fits(
 
 def api_names(source: str, packages: Collection[str]) -> set[str]:
     """Attributes, imports and short strings of a script, less what it plainly asks of other libraries."""
-    try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if not (parsed := parse(source)):
         return set(_NAME.findall(source))
-    imports = (alias for node in nodes if isinstance(node, ast.Import) for alias in node.names)
-    foreign = {alias.asname or alias.name for alias in imports if alias.name.split(".")[0] not in packages}
+    foreign = {name for name, package in Names(parsed).packages().items() if package not in packages}
     names = []
-    for node in nodes:
-        if isinstance(node, ast.Attribute) and _root(node) not in foreign:
+    for node in parsed.nodes:
+        if isinstance(node, ast.Attribute) and root_name(node) not in foreign:
             names.append(node.attr)
         elif isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] in packages:
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.Constant) and _SHORT_NAME.fullmatch(text := str(node.value)[:50]):
             names += [text] if isinstance(node.value, str) else []
     return set(_NAME.findall(" ".join(names)))
-
-
-def _root(node: ast.expr) -> str:
-    while isinstance(node, ast.Attribute | ast.Call):
-        node = node.value if isinstance(node, ast.Attribute) else node.func
-    return node.id if isinstance(node, ast.Name) else ""

@@ -1,8 +1,15 @@
 """The model of a bisection's result."""
 
+import re
 from typing import Literal
 
 from reprokit.bundle.base import Record, Verdict
+
+Direction = Literal["regression", "fix"]
+
+
+def direction_of(regression: bool) -> Direction:
+    return "regression" if regression else "fix"
 
 
 class Releases(Record):
@@ -32,6 +39,29 @@ class Probe(Record):
     subject: str
     verdict: Verdict
     detail: str = ""
+    runs: int | None = None
+    failures: int | None = None
+    confidence: float | None = None
+    """For `passed`, the chance that the runs did not just miss a failure that is there."""
+    release: str | None = None
+    """The version, when a wheel was asked."""
+    ffi: str | None = None
+
+    @property
+    def wheel(self) -> tuple[str, str | None] | None:
+        """The release and its ffi. Probes that were saved without `runs` name those only in the subject."""
+        if self.runs is not None:
+            return (self.release, self.ffi) if self.release else None
+        found = re.fullmatch(r"(\d+\.[\w.]+)(?: with \S+ (\S+))?", self.subject)
+        return (found[1], found[2]) if found else None
+
+
+class Verification(Record):
+    """What happened when the culprit was reverted on the newer end of the range."""
+
+    end: str
+    result: Literal["confirmed", "refuted", "conflict", "unknown"]
+    detail: str
 
 
 class SubmoduleCulprit(Record):
@@ -46,7 +76,7 @@ class SubmoduleCulprit(Record):
 
 class Bisection(Record):
     range: str
-    direction: Literal["regression", "fix"] | None = None
+    direction: Direction | None = None
     releases: Releases | None = None
     unanswered_releases: list[str] = []
     """Those between the two `releases`, which neither passed nor showed the failure."""
@@ -63,5 +93,16 @@ class Bisection(Record):
     unchanged: Verdict | None = None
     """What both ends gave, when they agree."""
     submodule: SubmoduleCulprit | None = None
+    confidence: float | None = None
+    """That the passing side of the change did not pass by luck."""
+    comes_and_goes: bool = False
+    """The failure was seen to appear or disappear more than once in the range."""
+    verification: Verification | None = None
     probes: list[Probe] = []
     """In the order asked."""
+
+    @property
+    def precision(self) -> tuple[bool, ...]:
+        """Sorts results by how much they say."""
+        settled = self.culprit or self.dependency or self.unchanged
+        return bool(settled), bool(self.candidates), bool(self.releases)

@@ -65,6 +65,17 @@ class Torch(Record):
     """None when torch was not asked, because the script had not started CUDA through it."""
 
 
+class System(Record):
+    """What a run depended on besides its TVM and its packages. None means unknown, or not used."""
+
+    os: str | None = None
+    """Linux, Windows or macOS."""
+    processor: str | None = None
+    """x86-64 or Arm."""
+    toolkit: str | None = None
+    """The version of the CUDA toolkit."""
+
+
 class Environment(Record):
     tvm: Tvm = Tvm()
     packages: dict[str, str] = {}

@@ -17,6 +17,8 @@ class Frame(Record):
     line: int | None = None
     code: str | None = None
     origin: Literal["script", "tvm", "native", "other"] = "other"
+    case: str | None = None
+    """The names that the loops around a script's line had got to, such as `op=relu`."""
 
 
 class Mismatch(Record):
@@ -43,6 +45,13 @@ class Slowdown(Record):
     p_value: float | None = None
 
 
+class CaughtError(Record):
+    """An exception that the script caught before it failed."""
+
+    type: str
+    message: str = ""
+
+
 class Failure(Record):
     kind: Kind
     type: str = ""
@@ -63,6 +72,8 @@ class Failure(Record):
     """The start and the end of what the program printed."""
     frames: list[Frame] = []
     """Innermost last."""
+    caught: list[CaughtError] | None = None
+    """None when that was not recorded."""
     partial: bool = False
     """Read from a report, not seen: only the fields that are present are compared."""
 

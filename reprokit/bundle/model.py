@@ -2,9 +2,11 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from reprokit.bundle.base import Record, Verdict
 from reprokit.bundle.bisection import Bisection
-from reprokit.bundle.environment import Environment
+from reprokit.bundle.environment import Environment, System
 from reprokit.bundle.failure import Failure, Flakiness
 from reprokit.bundle.kernel import Kernel
 from reprokit.bundle.reproducer import Reproducer
@@ -38,7 +40,17 @@ class Replay(Record):
     notes: list[str] = []
     runs: int = 1
     confidence: float | None = None
-    """Of a `passed` for a flaky failure."""
+    """For `passed`, the chance that the runs did not just miss a failure that is there."""
+    system: System | None = None
+
+
+class Confirmation(Record):
+    """What the bundle's own files have shown when they were run away from the user's folder."""
+
+    failures: int = Field(default=0, ge=0)
+    """The most runs that showed the failure on one TVM. While this is 0, a run without it proves nothing."""
+    systems: list[System] = []
+    """Where those runs were made."""
 
 
 class Report(Record):
@@ -53,6 +65,8 @@ class Bundle(Record):
     format: Literal[1] = 1
     failure: Failure
     flakiness: Flakiness | None = None
+    confirmation: Confirmation | None = None
+    """None when the bundle's own files have not been run."""
     findings: list[Finding] = []
     reproducer: Reproducer
     environment: Environment = Environment()

@@ -66,6 +66,11 @@ def remove_homes(text: str, identity: Identity | None = None) -> str:
     return _ANY_HOME.sub("~", text)
 
 
+def restore_home(word: str, home: str) -> str:
+    """Undo `remove_homes` in an argument or a variable, since no shell is there to expand the `~`."""
+    return re.sub(r"(?:^|(?<=[=:,\s\"']))~(?=[/\\])", lambda _: home, word)
+
+
 def redact(text: str, identity: Identity | None = None) -> str:
     """For logs and messages."""
     identity = identity or local_identity()

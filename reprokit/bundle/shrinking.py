@@ -1,6 +1,7 @@
 """The model of what shrinking found."""
 
 from reprokit.bundle.base import Record
+from reprokit.bundle.failure import Failure
 from reprokit.bundle.reproducer import Reproducer
 
 
@@ -29,3 +30,5 @@ class Shrink(Record):
     """What was left alone, and why."""
     original: Reproducer | None = None
     """The reproducer as captured, when shrinking changed it."""
+    original_failure: Failure | None = None
+    """How `original` failed, without the logs. The bundle's own `failure` is that of the smallest form."""

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from reprokit.bundle.environment import BuildFlag
 from reprokit.bundle.redaction import redact
-from reprokit.trial.events import Entry
+from reprokit.probe.events import (
+    BuildFacts,
+)
 
 _WANTED = re.compile(r"USE_\w+|CMAKE_BUILD_TYPE|CMAKE_CXX_COMPILER|HIDE_PRIVATE_SYMBOLS|INDEX_DEFAULT_I64")
 _DEVICES = ("cuda", "vulkan", "opencl", "metal", "rocm", "hexagon")
@@ -55,15 +57,14 @@ def _from_build_folder(folder: Path) -> Iterator[tuple[str, BuildFlag]]:
             yield name, BuildFlag(value=value.strip('"'), source="config.cmake")
 
 
-def build_flags(build: Entry) -> dict[str, BuildFlag]:
-    libraries = [Path(path) for path in build.texts("libraries")]
-    flags = dict(_from_registry(build.texts("functions"), libraries))
+def build_flags(build: BuildFacts) -> dict[str, BuildFlag]:
+    libraries = [Path(path) for path in build.libraries]
+    flags = dict(_from_registry(build.functions, libraries))
     folders = (folder for library in libraries for folder in library.parents[:2])
     if folder := next((folder for folder in folders if (folder / "CMakeCache.txt").is_file()), None):
         flags.update(_from_build_folder(folder))
-    compiled_in = build.get("library_info", dict[str, str]())
     flags.update(
-        {name: BuildFlag(value=str(value), source="libinfo()") for name, value in compiled_in.items()}
+        {name: BuildFlag(value=value, source="libinfo()") for name, value in build.library_info.items()}
     )
     return {
         name: BuildFlag(value=redact(flag.value), source=flag.source)

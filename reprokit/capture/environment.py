@@ -11,12 +11,20 @@ from reprokit.bundle.text import clip, plain
 from reprokit.capture import distributions
 from reprokit.capture.build_flags import build_flags
 from reprokit.capture.first_run import run_in_place
-from reprokit.capture.machine import describe_machine, output_of
 from reprokit.capture.request import CaptureOptions, Command
+from reprokit.execute.events import Events
+from reprokit.execute.machine import describe_machine, output_of
+from reprokit.execute.outcome import Outcome, read_outcome
+from reprokit.failure.signature import headline
+from reprokit.probe.events import (
+    BuildFacts,
+    FileUsed,
+    ImportedTvm,
+    ImportingTvm,
+    Started,
+    TorchFacts,
+)
 from reprokit.runtime.interpreters import interpreter_runtime
-from reprokit.trial.events import Entry, Events
-from reprokit.trial.outcome import Outcome, read_outcome
-from reprokit.trial.signature import headline
 
 _MOST_DIFF_CHARACTERS = 50_000
 _MOST_CHANGED_FILES = 200
@@ -32,12 +40,12 @@ finally:
 
 
 def used_paths(events: Events, use: str) -> list[Path]:
-    return list(dict.fromkeys(Path(e.text("path")) for e in events.all("file") if e.text("use") == use))
+    return list(dict.fromkeys(Path(e.path) for e in events.all(FileUsed) if e.use == use))
 
 
 def tvm_folder(events: Events) -> Path | None:
-    importing = events.first("importing")
-    return Path(importing.text("origin")).parent if importing and importing.text("origin") else None
+    importing = events.first(ImportingTvm)
+    return Path(importing.origin).parent if importing and importing.origin else None
 
 
 def _checkout(package: Path) -> Checkout | None:
@@ -63,21 +71,21 @@ def _other_copies(package: Path, search_path: list[str]) -> list[str]:
     return sorted(remove_homes(str(other)) for other in others)
 
 
-def _library_info(build: Entry | None, name: str) -> str | None:
-    value = build.get("library_info", dict[str, str]()).get(name) if build else None
+def _library_info(build: BuildFacts | None, name: str) -> str | None:
+    value = build.library_info.get(name) if build else None
     return None if value in (None, "", "NOT-FOUND") else str(value)
 
 
 def _tvm(outcome: Outcome, info: Path | None) -> Tvm:
     events, failure = outcome.events, outcome.failure
-    importing, build, package = events.first("importing"), events.first("build"), tvm_folder(events)
+    importing, build, package = events.first(ImportingTvm), events.first(BuildFacts), tvm_folder(events)
     tvm = Tvm(version=outcome.tvm_version)
-    if failure and not events.all("tvm") and (importing or failure.stage == "import"):
+    if failure and not events.all(ImportedTvm) and (importing or failure.stage == "import"):
         tvm.import_error = headline(failure, 1000)
     if importing and package:
         tvm.path, tvm.checkout = remove_homes(str(package)), _checkout(package)
-        tvm.other_paths = _other_copies(package, importing.texts("search_path"))
-    stamped = re.sub(r"^g", "", build.text("commit")) if build else None
+        tvm.other_paths = _other_copies(package, importing.search_path)
+    stamped = re.sub(r"^g", "", build.commit) if build else None
     tvm.commit = _library_info(build, "GIT_COMMIT_HASH") or (
         tvm.checkout.commit if tvm.checkout else stamped or None
     )
@@ -93,9 +101,9 @@ def _tvm(outcome: Outcome, info: Path | None) -> Tvm:
 
 
 def _torch(events: Events, packages: dict[str, str]) -> Torch | None:
-    if seen := events.first("torch"):
+    if seen := events.first(TorchFacts):
         try:
-            return Torch.model_validate({name: seen.fields.get(name) for name in Torch.model_fields})
+            return Torch.model_validate(seen.view)
         except ValidationError:
             pass
     return Torch(version=packages["torch"]) if "torch" in packages else None
@@ -107,18 +115,18 @@ def environment_of(outcome: Outcome, machine: Environment) -> Environment:
     owners = distributions.owners(used_paths(events, "code"), targets)
     packages = dict(sorted(map(distributions.name_and_version, owners)))
     packages.pop("tvm-reprokit", None)
-    build, importer = events.first("build"), events.first("importing")
-    starts = events.all("start")
+    build, importer = events.first(BuildFacts), events.first(ImportingTvm)
+    starts = events.all(Started)
     start = next((e for e in starts if importer and e.process == importer.process), next(iter(starts), None))
     return machine.model_copy(
         update={
             "tvm": _tvm(outcome, next((info for info, names in owners.items() if "tvm" in names), None)),
             "packages": packages,
             "build_flags": build_flags(build) if build else {},
-            "llvm": _library_info(build, "LLVM_VERSION") or (build and build.text("llvm")) or None,
+            "llvm": _library_info(build, "LLVM_VERSION") or (build and build.llvm) or None,
             "torch": _torch(events, packages),
-            "python": start and start.text("python"),
-            "interpreter": start and remove_homes(start.text("executable")),
+            "python": start and start.python,
+            "interpreter": start and remove_homes(start.executable),
         }
     )
 

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from reprokit.capture.request import CaptureOptions, Command
 from reprokit.errors import MachineError
+from reprokit.execute.janitor import scratch_folder
+from reprokit.execute.launch import TIMED_BY_PROBE, Exit, Launch
+from reprokit.execute.local import LocalBackend
+from reprokit.probe.settings import ProbeSettings
 from reprokit.runtime.model import Runtime
-from reprokit.trial.janitor import scratch_folder
-from reprokit.trial.launch import TIMED_BY_PROBE, Exit, Launch
-from reprokit.trial.local import LocalBackend
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Run:
 
 
 def run_in_place(command: Command, runtime: Runtime, options: CaptureOptions, *, quiet: bool = False) -> Run:
-    settings = {"kernels": True, "files": True, "facts": True, "check_cuda": "if-passing"}
+    settings = ProbeSettings(kernels=True, values=True, files=True, facts=True, check_cuda="if-passing")
     backtrace = {} if "RUST_BACKTRACE" in os.environ else {"RUST_BACKTRACE": "1"}
     # The user's own PYTHONPATH already holds these, in their own order.
     in_place = Runtime(runtime.label, runtime.python)

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 from reprokit.capture.first_run import run_in_place
 from reprokit.capture.request import CaptureOptions, last_failed_test, understand
 from reprokit.errors import InputError
+from reprokit.execute import variables
+from reprokit.execute.launch import TIMED_BY_PROBE
+from reprokit.execute.output import compile_pattern
 from reprokit.progress import Progress, silent
 from reprokit.runtime.interpreters import interpreter_runtime
-from reprokit.trial import variables
-from reprokit.trial.launch import TIMED_BY_PROBE
-from reprokit.trial.output import compile_pattern
 
 if TYPE_CHECKING:
     from reprokit.bundle.environment import Environment
@@ -53,7 +53,7 @@ def _prepare() -> "Environment":
     time.sleep(_SECONDS_HEAD_START)
     importlib.import_module("reprokit.capture.recording")
     importlib.import_module("reprokit.bundle.model").Bundle.model_rebuild()
-    machine: Environment = importlib.import_module("reprokit.capture.machine").describe_machine()
+    machine: Environment = importlib.import_module("reprokit.execute.machine").describe_machine()
     return machine
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from reprokit.bundle import store
 from reprokit.bundle.environment import Environment
 from reprokit.bundle.failure import Failure, Flakiness
-from reprokit.bundle.model import Bundle
+from reprokit.bundle.model import Bundle, Confirmation
 from reprokit.bundle.redaction import lines_with_secrets, redact
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.bundle.text import clip, plain
@@ -18,19 +18,22 @@ from reprokit.capture.reproducer import gather, matching_files
 from reprokit.capture.request import CaptureOptions, understand
 from reprokit.diagnose.rules import diagnose
 from reprokit.errors import InputError, MachineError, ReprokitError
+from reprokit.execute import details
+from reprokit.execute.local import LocalBackend
+from reprokit.execute.outcome import Outcome, read_outcome
+from reprokit.execute.run import run_trial
+from reprokit.failure.kinds import is_repeatable, policy
+from reprokit.failure.signature import headline, same_failure
+from reprokit.oracle.experiment import Controls, Experiment
+from reprokit.oracle.measure import measure
+from reprokit.oracle.oracle import Oracle
+from reprokit.probe.events import (
+    CudaChecked,
+)
 from reprokit.progress import Progress
 from reprokit.runtime import trust
 from reprokit.runtime.model import Runtime
-from reprokit.trial import details
-from reprokit.trial.judge import Judgement, judge
-from reprokit.trial.local import LocalBackend
-from reprokit.trial.measure import measure
-from reprokit.trial.needs import needs_of
-from reprokit.trial.outcome import Outcome, read_outcome
-from reprokit.trial.run import run_trial
-from reprokit.trial.signature import headline, same_failure
 
-RUNS_TO_MEASURE_RATE = 20
 _LEAST_TIME_LIMIT = 120
 _TIME_LIMIT_FACTOR = 20
 _MOST_ATTACHMENTS = 20
@@ -45,6 +48,8 @@ class Captured:
     notes: list[str] = field(default_factory=list)
     stands_alone: bool | None = None
     """Whether the bundle's own files were seen to fail the same way; None when they were not tried."""
+    warnings: list[str] = field(default_factory=list)
+    """Those of the notes that have to be read before the bundle is shared."""
 
 
 @dataclass
@@ -63,19 +68,20 @@ class Recorder:
         if kept := store.create(path, bundle, overwrite=self.options.overwrite):
             self.notes.append(f"The earlier {path.name} is now {kept.name}.")
         trust.remember(bundle)
-        self.notes += _secret_warnings(bundle.reproducer)
+        warnings = _secret_warnings(bundle.reproducer)
+        self.notes += warnings
         before = bundle.model_copy(deep=True)
         stands_alone = self._confirm(bundle) if self.options.confirm else None
         self._add_details(bundle, outcome)
         if bundle != before:
             bundle.findings = diagnose(bundle)
-            added = ("failure", "flakiness", "kernels", "attachments", "findings")
+            added = ("failure", "flakiness", "confirmation", "kernels", "attachments", "findings")
             store.update(
                 path,
                 lambda saved: vars(saved).update({n: getattr(bundle, n) for n in added}),
                 based_on=bundle,
             )
-        return Captured(bundle, self.runtime, self.notes, stands_alone)
+        return Captured(bundle, self.runtime, self.notes, stands_alone, warnings)
 
     def _read(self, *runs: Run) -> tuple[Reproducer, Outcome]:
         reproducer, layout = gather(runs, self.options)
@@ -134,8 +140,9 @@ class Recorder:
     def _bundle(self, failure: Failure, reproducer: Reproducer, outcome: Outcome) -> Bundle:
         # Generous, for slower machines and unoptimised builds. A hang is defined by its limit.
         ample = max(_LEAST_TIME_LIMIT, math.ceil(_TIME_LIMIT_FACTOR * outcome.seconds))
-        reproducer.time_limit = self.options.timeout if failure.kind == "hang" else ample
-        if failure.kind == "hang":
+        reproducer.time_limit = ample
+        if policy(failure).costs_time_limit:
+            reproducer.time_limit = self.options.timeout
             failure.message = f"still running after {self.options.timeout:g} s"
         bundle = Bundle(
             failure=failure,
@@ -167,43 +174,35 @@ class Recorder:
 
     def _confirm(self, bundle: Bundle) -> bool | None:
         # Each run of a hang costs the whole limit, and a slowdown was measured from the bundle's files.
-        if bundle.failure.kind in ("hang", "slow"):
+        if policy(bundle.failure).goes_by_clock:
             return None
         self.progress("Running the bundle's own copy")
-
-        def again() -> Judgement:
-            return judge(
-                run_trial(bundle.reproducer, self.runtime, LocalBackend(), needs=needs_of(bundle)), bundle
-            )
-
-        judgement = again()
-        if judgement.verdict == "passed":
-            self.progress(
-                f"That run passed, so the failure may be flaky; running it {RUNS_TO_MEASURE_RATE} times"
-            )
-            failures = sum(again().verdict == "reproduced" for _ in range(RUNS_TO_MEASURE_RATE))
+        oracle = Oracle(bundle, LocalBackend())
+        controls = Controls(runs=1 if is_repeatable(bundle.failure) else 2, expected_to_fail=True)
+        seen = oracle.ask(Experiment(None, self.runtime, controls))
+        bundle.confirmation = oracle.observations.confirmation or Confirmation()
+        if seen.failures and seen.passes:
             earlier = bundle.flakiness or Flakiness(runs=1, failures=1)
-            bundle.flakiness = Flakiness(
-                runs=earlier.runs + 1 + RUNS_TO_MEASURE_RATE, failures=earlier.failures + failures
-            )
-            if not failures:
-                self.notes.append(
-                    "The bundle's own copy never failed: the failure is rare, or depends on something that the "
-                    "bundle lacks. --repeat N measures it in place; --include and --env add files and variables."
-                )
-            return failures > 0
-        if judgement.verdict != "reproduced":
+            runs, failures = earlier.runs + seen.passes + seen.failures, earlier.failures + seen.failures
+            bundle.flakiness = Flakiness(runs=runs, failures=failures)
+        elif seen.answer is False:
             self.notes.append(
-                f"The bundle's own copy does not fail the same way ({judgement.detail}). "
+                f"The bundle's own copy never failed in {seen.passes} runs: the failure is rare, or depends on "
+                "something that the bundle lacks. --repeat N measures it in place; --include and --env add files "
+                "and variables."
+            )
+        elif seen.answer is None:
+            self.notes.append(
+                f"The bundle's own copy does not fail the same way ({seen.detail}). "
                 "--include and --env add files and variables that it lacks."
             )
-        return judgement.verdict == "reproduced"
+        return seen.failures > 0
 
     def _add_details(self, bundle: Bundle, outcome: Outcome) -> None:
         details.add_crash_details(bundle, outcome.events, self.runtime)
         details.add_tuning_script(bundle, self.runtime)
         for name in self.options.tools:
-            from reprokit.diagnose.tools import run_tool
+            from reprokit.execute.tools import run_tool
 
             self.progress(f"Running {name}")
             try:
@@ -214,7 +213,12 @@ class Recorder:
 
 def _secret_warnings(reproducer: Reproducer) -> list[str]:
     texts = {**reproducer.files, "the command": " ".join(reproducer.command)}
+    masked = [name for name, value in reproducer.variables.items() if "<secret>" in value]
+    masked += ["the command"] if "<secret>" in texts["the command"] else []
     return [
+        f"Warning: a secret in {name} was replaced by <secret>, so a replay does not have it."
+        for name in masked
+    ] + [
         f"Warning: {name} may hold a secret, on line {', '.join(map(str, lines[:10]))}. Remove it before sharing."
         for name, text in texts.items()
         if (lines := list(lines_with_secrets(text)))
@@ -223,9 +227,9 @@ def _secret_warnings(reproducer: Reproducer) -> list[str]:
 
 def _doubts_about_pass(outcome: Outcome) -> list[str]:
     notes = [
-        f"The generated CUDA was not compiled: {entry.text('output').strip().partition(chr(10))[0]}."
-        for entry in outcome.events.all("nvcc")[:1]
-        if entry.fields.get("valid") is None
+        f"The generated CUDA was not compiled: {entry.output.strip().partition(chr(10))[0]}."
+        for entry in outcome.events.all(CudaChecked)[:1]
+        if entry.valid is None
     ]
     steps = outcome.events.steps
     return (

@@ -11,15 +11,19 @@ from pathlib import Path
 
 from reprokit.bundle.files import as_base64, as_text
 from reprokit.bundle.names import name_problem
-from reprokit.bundle.redaction import redact
+from reprokit.bundle.redaction import redact, remove_homes, remove_secrets
 from reprokit.bundle.reproducer import LeftOut, Metric, Reproducer
 from reprokit.capture.distributions import site_folder_of
 from reprokit.capture.environment import tvm_folder, used_paths
 from reprokit.capture.first_run import Run
 from reprokit.capture.layout import Layout, path_parts
 from reprokit.capture.request import CaptureOptions, understand
-from reprokit.trial import variables
-from reprokit.trial.events import Events
+from reprokit.execute import variables
+from reprokit.execute.events import Events
+from reprokit.probe.events import (
+    FileUsed,
+    Started,
+)
 
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/run", "/usr", "/lib", "/lib64", "/bin", "/var/lib")
 _CREDENTIALS = re.compile(
@@ -71,7 +75,7 @@ class _Gatherer:
         self.layout = Layout.around(self.run.folder, scripts, used_paths(self.events, "search"))
 
     def _installed_folders(self) -> list[Path]:
-        folders = [Path(prefix) for start in self.events.all("start") for prefix in start.texts("prefixes")]
+        folders = [Path(prefix) for start in self.events.all(Started) for prefix in start.prefixes]
         folders += [*map(Path, _SYSTEM_FOLDERS), Path(sys.prefix), Path(__file__).parents[1]]
         folders += [path for path in used_paths(self.events, "search") if any(path.glob("*.dist-info"))]
         # The user's own project may lie in /usr/src, or be the root of its virtual environment.
@@ -89,8 +93,8 @@ class _Gatherer:
 
     def name_rewritten_inputs(self) -> None:
         first_use: dict[Path, str] = {}
-        for entry in self.events.all("file"):
-            first_use.setdefault(Path(entry.text("path")), entry.text("use"))
+        for entry in self.events.all(FileUsed):
+            first_use.setdefault(Path(entry.path), entry.use)
         for path in used_paths(self.events, "write"):
             if first_use[path] == "read" and self._is_users(path) and self._is_outside_tool_state(path):
                 self.leave_out(path, "the run read it and then changed it")
@@ -161,7 +165,10 @@ class _Gatherer:
     def command(self, words: Sequence[str]) -> list[str]:
         first, *rest = (self.layout.word(word, self.run.folder) for word in words)
         is_ours = first in self.reproducer.files or first in self.reproducer.data
-        return [f"./{first}" if is_ours and words[0] != "python" else first, *rest]
+        return [
+            f"./{first}" if is_ours and words[0] != "python" else first,
+            *map(remove_homes, map(remove_secrets, rest)),
+        ]
 
 
 def gather(runs: Sequence[Run], options: CaptureOptions) -> tuple[Reproducer, Layout]:
@@ -178,7 +185,8 @@ def gather(runs: Sequence[Run], options: CaptureOptions) -> tuple[Reproducer, La
     given = "." if entry == "-m" else Path(entry).parent.as_posix() if entry in reproducer.files else None
     reproducer.import_paths = [folder for folder in gatherer.layout.import_paths if folder != given]
     source = "\n".join([*reproducer.files.values(), *reproducer.command])
-    reproducer.variables = {**variables.travelling(os.environ, source), **options.variables}
+    kept = {**variables.travelling(os.environ, source), **options.variables}
+    reproducer.variables = {name: remove_homes(remove_secrets(value)) for name, value in kept.items()}
     reproducer.fail_on = options.fail_on
     if options.metric:
         reproducer.metric = Metric(

@@ -22,7 +22,7 @@ class CaptureOptions:
     fail_on: str | None = None
     repeat: int = 1
     confirm: bool = True
-    """Run the bundle once more from its own files, to see that it stands alone and fails every time."""
+    """Run the bundle again from its own files, to see that it stands alone and fails every time."""
     metric: str | None = None
     threshold: float | None = None
     baseline: Sequence[str] | None = None

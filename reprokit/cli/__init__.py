@@ -6,6 +6,7 @@ import importlib
 import os
 import signal
 import sys
+import traceback
 
 import typer
 
@@ -26,6 +27,7 @@ COMMANDS = (
     "cache",
 )
 _INTERRUPTED = 130
+_GIT_ABORT = 128
 
 _HELP = """Capture, shrink, replay, bisect and report a failing Apache TVM kernel.
 
@@ -73,11 +75,33 @@ def _fail(error: ReprokitError) -> int:
 
     say(f"reprokit: {error}")
     if "--json" in sys.argv:
-        print_json({"error": str(error), "exit_status": error.exit_status})
+        print_json(
+            {
+                "error": str(error),
+                "exit_status": _GIT_ABORT if "--bisect-run" in sys.argv else error.exit_status,
+            }
+        )
     return error.exit_status
 
 
 def main() -> None:
+    if sys.argv[1:2] != ["replay"] or "--bisect-run" not in sys.argv:
+        return _run()
+    from reprokit.cli.common import VerdictForGit
+
+    # git takes every status below 128 for a verdict on the commit, even that of a mistyped option.
+    try:
+        _run()
+    except VerdictForGit:
+        raise
+    except Exception:
+        traceback.print_exc()
+    except SystemExit:
+        pass
+    sys.exit(_GIT_ABORT)
+
+
+def _run() -> None:
     # Python's last collection walks everything imported, which is a sixth of what a replay adds to a run.
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

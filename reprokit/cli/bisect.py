@@ -38,6 +38,9 @@ def command(
     check_ends: Annotated[
         bool, typer.Option("--check-ends", help="Build and run both ends, even if the search needs neither.")
     ] = False,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Revert the culprit on the newer end, and report what happens.")
+    ] = False,
     workers: Annotated[int, typer.Option(metavar="N", min=1, help="Probe this many commits at a time.")] = 1,
     settings: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Build settings. Default: reprokit.toml, if there.")
@@ -54,24 +57,27 @@ def command(
 
     Example: reprokit bisect v0.20..v0.21 --repo ~/tvm
     """
-    from reprokit.bisect.job import BisectOptions, bisect
-    from reprokit.bisect.summary import summary
+    from reprokit import api
     from reprokit.bundle.bisection import Bisection
+    from reprokit.report.bisection import summary
     from reprokit.runtime.settings import load_settings
 
     def job(trust: bool) -> Bisection:
-        options = BisectOptions(
-            repo,
-            releases_only,
-            backend,
-            image,
-            trust,
-            check_ends,
-            workers,
-            scheduler,
-            load_settings(settings),
+        return api.bisect(
+            ends,
+            bundle,
+            progress=common.say,
+            repository=repo,
+            releases_only=releases_only,
+            backend=backend,
+            image=image,
+            trust=trust,
+            check_ends=check_ends,
+            verify=verify,
+            workers=workers,
+            scheduler=scheduler,
+            settings=load_settings(settings),
         )
-        return bisect(bundle, ends, options, common.say)
 
     found = common.asking_for_trust(job, trust)
     if as_json:

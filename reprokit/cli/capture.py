@@ -43,7 +43,7 @@ def command(
     timeout: Annotated[
         float, typer.Option(metavar="S", min=0, help="A longer run is a hang. 0 is no limit.")
     ] = 600,
-    shrink: Annotated[bool, typer.Option(help="Confirm the failure and find its smallest shape.")] = True,
+    shrink: Annotated[bool, typer.Option(help="Find the smallest shape that still fails.")] = True,
     budget: Annotated[float | None, typer.Option(metavar="S", min=0, help="Time for shrinking.")] = None,
     param: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A size to shrink; see `shrink --help`.")
@@ -144,7 +144,13 @@ def command(
     following = next_command(captured.bundle, str(output))
     if as_json:
         print_json(
-            {"bundle": str(output), **captured.bundle.as_json(), "notes": captured.notes, "next": following}
+            {
+                "bundle": str(output),
+                **captured.bundle.as_json(),
+                "notes": captured.notes,
+                "warnings": captured.warnings,
+                "next": following,
+            }
         )
     else:
         result(

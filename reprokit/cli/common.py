@@ -37,6 +37,10 @@ SchedulerOption = Annotated[
 _COLOURS = {"reproduced": "red", "passed": "green", "different": "yellow", "incompatible": "yellow"}
 
 
+class VerdictForGit(SystemExit):
+    """The only way in which `replay --bisect-run` ends with a status that git takes for a verdict."""
+
+
 def say(text: str) -> None:
     """Progress. A bundle's text may hold terminal codes, so they are removed here, once."""
     sys.stderr.write(plain(text) + "\n")

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def _summary(bundle: "Bundle") -> str:
-    from reprokit.trial.signature import headline
+    from reprokit.failure.signature import headline
 
     failure, environment, command = bundle.failure, bundle.environment, bundle.reproducer.command
     rows = [

@@ -26,11 +26,12 @@ def command(
 
     Example: reprokit issue repro.yaml -o issue.md
     """
-    from reprokit.bundle import atomic, store
+    from reprokit import api
+    from reprokit.bundle import atomic
     from reprokit.report.filing import gh_command
-    from reprokit.report.issue import instructions, render_issue
+    from reprokit.report.issue import instructions
 
-    issue = render_issue(store.load(bundle), format=format, template=template)
+    issue = api.issue(bundle, format=format, template=template)
     if output and output.exists() and any(output.samefile(path) for path in (bundle, template) if path):
         raise InputError(f"{output} is an input of this command; choose another file for the issue")
     if output:

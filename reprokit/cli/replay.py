@@ -14,10 +14,10 @@ from reprokit.cli.common import (
     SchedulerOption,
     TrustOption,
 )
-from reprokit.errors import InputError, MachineError, ReprokitError
+from reprokit.errors import InputError, MachineError
 
 _FOR_GIT = {"passed": 0, "reproduced": 1}
-_GIT_SKIP, _GIT_ABORT = 125, 128
+_GIT_SKIP = 125
 
 
 def command(
@@ -56,6 +56,7 @@ def command(
 
     Example: reprokit replay --tvm 0.25.0,0.26.0,latest
     """
+    from reprokit.bundle import store
     from reprokit.bundle.model import Replay
     from reprokit.replay.job import ReplayOptions, replay
     from reprokit.report.summary import replay_table
@@ -68,17 +69,12 @@ def command(
             bundle, tvm or (["current"] if bisect_run else []), options, common.say, save=not bisect_run
         )
 
-    try:
-        results = common.asking_for_trust(job, trust)
-    except ReprokitError as error:
-        # git takes every status from 1 to 127 for a verdict on the commit.
-        error.exit_status = _GIT_ABORT if bisect_run else error.exit_status
-        raise
+    results = common.asking_for_trust(job, trust)
     if as_json:
         common.print_json({"results": [result.as_json() for result in results]})
     else:
-        common.verdict_table(replay_table(results))
+        common.verdict_table(replay_table(results, measured=store.load(bundle).reproducer.metric is not None))
     if bisect_run:
-        raise typer.Exit(_FOR_GIT.get(results[0].verdict, _GIT_SKIP))
+        raise common.VerdictForGit(_FOR_GIT.get(results[0].verdict, _GIT_SKIP))
     if all(result.verdict == "unavailable" for result in results):
         raise typer.Exit(MachineError.exit_status)

@@ -52,9 +52,9 @@ def command(
     Example: reprokit shrink repro.yaml --budget 300 --param COLS=32..
     """
     from reprokit.bundle import store
+    from reprokit.oracle.backends import choose_backend
     from reprokit.runtime.interpreters import interpreter_runtime
     from reprokit.shrink.job import DEFAULT_BUDGET, shrink
-    from reprokit.trial.backends import choose_backend
 
     loaded = store.load(bundle)
     chosen = asking_for_trust(

@@ -63,7 +63,7 @@ def command(
 
 
 def _as_json(result: "Triaged") -> dict[str, Any]:
-    from reprokit.trial.signature import headline
+    from reprokit.failure.signature import headline
 
     return {
         "input": result.input,
@@ -93,7 +93,7 @@ def _story(result: "Triaged") -> str:
 
 
 def _table(results: "list[Triaged]") -> str:
-    from reprokit.trial.signature import headline
+    from reprokit.failure.signature import headline
 
     rows = [
         [

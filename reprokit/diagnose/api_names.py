@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reprokit.bundle.model import Finding
 from reprokit.diagnose.evidence import Case, line_of, quote
-from reprokit.probe.renames import other_spellings
+from reprokit.source.renames import other_spellings
 
 _OWNER = r"(?P<owner>tvm(?:\.\w{1,60}){0,8})"
 _NAME = r"(?P<name>\w{1,80})"

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from reprokit.bundle.model import Finding
-from reprokit.diagnose.environment import FFI, release
-from reprokit.diagnose.evidence import Case, line_of, quote
+from reprokit.bundle.versions import FFI
+from reprokit.diagnose.evidence import Case, line_of
 
-_FIRST_FFI_THAT_BREAKS_JSON = (0, 1, 15)
 _INNERMOST_LINES = 8
 
 
@@ -31,23 +30,18 @@ def poisoned_context(case: Case) -> Iterator[Finding]:
     )
 
 
-def ffi_serialisation_crash(case: Case) -> Iterator[Finding]:
-    bundle = case.bundle
-    ffi, tvm = bundle.environment.packages.get(FFI), bundle.environment.tvm.version
-    if bundle.failure.kind != "crash" or release(ffi) < _FIRST_FFI_THAT_BREAKS_JSON:
-        return
-    innermost = " ".join(frame.function[:200] for frame in bundle.failure.frames[-2:])
-    stack = f"{(bundle.failure.native_stack or '')[:20_000]}\n{innermost}\n{case.error_text}"
-    match = re.search(r"ToJSONGraph\w{0,10}|\bsave_json\b|\bto_json_graph_str\b", stack)
-    if match and release(tvm)[:2] in ((0, 26), (0, 27)):
+def crash_inside_ffi(case: Case) -> Iterator[Finding]:
+    """TVM's wheels accept later releases of the ffi than they were built with, and not all of those fit."""
+    failure, ffi = case.bundle.failure, case.bundle.environment.packages.get(FFI)
+    innermost = (failure.native_stack or "")[:20_000].splitlines()[:_INNERMOST_LINES]
+    match = re.search(r"libtvm_ffi\.\w{1,5}", "\n".join(innermost))
+    if ffi and match and failure.kind == "crash" and not case.device_fault:
         yield Finding(
             rule="ffi-mismatch",
-            summary=f"This TVM crashes when it serialises IR with this {FFI}",
-            evidence=quote(f"crash in {match[0]} with TVM {tvm} and {FFI} {ffi}"),
-            cause=f"TVM 0.26 and 0.27 accept {FFI} 0.1.15 and later, but crash with them in save_json and "
-            "in what uses it: pickle, deepcopy and tensorize.",
-            advice=f"Run `pip install {FFI}==0.1.14.post1` and try again.",
-            points_at="setup",
+            summary=f"The process crashed inside {FFI} {ffi}",
+            evidence=line_of(match),
+            cause=f"TVM accepts newer releases of {FFI} than it was built with, and they do not always fit.",
+            advice=f"Run `reprokit bisect` over the releases. It shows whether the crash follows {FFI} or TVM.",
         )
 
 

@@ -9,9 +9,9 @@ from packaging.version import Version
 
 from reprokit.bundle.environment import Environment
 from reprokit.bundle.model import Finding
+from reprokit.bundle.versions import FFI, leading_numbers
 from reprokit.diagnose.evidence import line_of, quote
 
-FFI = "apache-tvm-ffi"
 FOREIGN_FFI = (
     r"(?i)(?:undefined symbol|symbol not found): ?\w{0,200}?(?:3tvm3ffi|TVMFFI)"
     r"|cannot import name '\w{1,80}' from 'tvm_ffi|No module named 'tvm_ffi"
@@ -22,12 +22,6 @@ FOREIGN_FFI = (
 def environment_findings(environment: Environment) -> list[Finding]:
     rules = _unfit_ffi, _second_tvm, _toolkit_newer_than_driver, _broken_cuda_home
     return [finding for rule in rules for finding in rule(environment)]
-
-
-def release(version: str | None) -> tuple[int, ...]:
-    """The leading numbers of a version; empty when there are none."""
-    match = re.search(r"\d{1,5}(?:\.\d{1,5}){0,2}", (version or "")[:100])
-    return tuple(map(int, match[0].split("."))) if match else ()
 
 
 def foreign_ffi(evidence: str) -> Finding:
@@ -79,7 +73,10 @@ def _second_tvm(environment: Environment) -> Iterator[Finding]:
 
 
 def _toolkit_newer_than_driver(environment: Environment) -> Iterator[Finding]:
-    toolkit, supported = release(environment.toolkit)[:2], release(environment.driver_cuda)[:2]
+    toolkit, supported = (
+        leading_numbers(environment.toolkit)[:2],
+        leading_numbers(environment.driver_cuda)[:2],
+    )
     if not toolkit or not supported or toolkit[: len(supported)] <= supported:
         return
     same_major = toolkit[0] == supported[0]

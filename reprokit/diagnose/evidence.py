@@ -7,8 +7,10 @@ from functools import cached_property
 from reprokit.bundle.kernel import Kernel
 from reprokit.bundle.model import Bundle, Finding
 from reprokit.bundle.text import clip, plain
-from reprokit.diagnose.expressions import Budget, OutOfTime
-from reprokit.diagnose.script import Function, read_functions
+from reprokit.diagnose.expressions import Budget, OverBudget
+from reprokit.diagnose.script import PrimFunc, read_functions
+from reprokit.failure.recognise import DEVICE_FAULT_TEXT
+from reprokit.failure.signature import DEVICE_FAULT
 
 _LONGEST_PART = 100_000
 _LONGEST_TEXT = 400_000
@@ -74,13 +76,13 @@ class Case:
         return self.bundle.failure.stage in ("import", "parse", "pass", "codegen", "cuda-compiler")
 
     @cached_property
-    def scripts(self) -> list[tuple[Kernel, list[Function]]]:
+    def scripts(self) -> list[tuple[Kernel, list[PrimFunc]]]:
         """As many as there is time to read."""
         budget, found = Budget(1.0), []
         for kernel in self.bundle.kernels[:_MOST_KERNELS]:
             try:
                 found.append((kernel, read_functions(kernel.script, budget)))
-            except OutOfTime:
+            except OverBudget:
                 found.append((kernel, []))
         return found
 
@@ -91,16 +93,11 @@ class Case:
     @cached_property
     def device_fault(self) -> str | None:
         """The line that tells of a fault on the GPU."""
-        match = self.find(
-            r"(?i)illegal memory access|unspecified launch failure|misaligned address"
-            r"|context (?:is )?poisoned"
-            r"|CUDA_ERROR_(?:ILLEGAL_\w{1,20}|LAUNCH_FAILED|MISALIGNED_ADDRESS|INVALID_ADDRESS_SPACE|ASSERT)"
-            r"|an illegal instruction was|operation not supported on global/shared|device-side assert trig"
-        )
+        match = DEVICE_FAULT_TEXT.search(self.error_text)
         if match:
             return line_of(match)
         failure = self.bundle.failure
-        return quote(failure.message or failure.type) if failure.type == "DeviceFault" else None
+        return quote(failure.message or failure.type) if failure.type == DEVICE_FAULT else None
 
     def find(self, pattern: str) -> re.Match[str] | None:
         """Every repeat in the pattern must have an upper bound, to keep the search linear."""

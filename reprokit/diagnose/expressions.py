@@ -17,7 +17,7 @@ Value = int | list[int | None] | None
 _LARGEST = 1 << 64
 
 
-class OutOfTime(Exception):
+class OverBudget(Exception):
     pass
 
 
@@ -33,7 +33,7 @@ class Budget:
 
     def check(self) -> None:
         if self.spent:
-            raise OutOfTime
+            raise OverBudget
 
 
 @dataclass(eq=False)

@@ -7,8 +7,8 @@ from reprokit.bundle.kernel import Kernel
 from reprokit.bundle.model import Finding
 from reprokit.diagnose import limits
 from reprokit.diagnose.evidence import Case, line_of, quote, unblamed
-from reprokit.diagnose.expressions import Budget, OutOfTime
-from reprokit.diagnose.script import Function
+from reprokit.diagnose.expressions import Budget, OverBudget
+from reprokit.diagnose.script import PrimFunc
 
 _LONGEST_SOURCE = 2_000_000
 _SECONDS = 2.0
@@ -41,15 +41,15 @@ def cuda_findings(case: Case) -> Iterator[Finding]:
             if cuda and len(cuda) <= _LONGEST_SOURCE and cuda not in seen and not _CUT_SHORT.search(cuda):
                 seen.add(cuda)
                 yield from _findings_in(case, kernel, script, budget)
-    except OutOfTime:
+    except OverBudget:
         return
 
 
-def _findings_in(case: Case, kernel: Kernel, script: list[Function], budget: Budget) -> Iterator[Finding]:
+def _findings_in(case: Case, kernel: Kernel, script: list[PrimFunc], budget: Budget) -> Iterator[Finding]:
     from reprokit.diagnose.cuda import checks
-    from reprokit.diagnose.cuda.syntax import Source
+    from reprokit.diagnose.cuda.syntax import CudaSource
 
-    source = Source(kernel.sources["cuda"], budget)
+    source = CudaSource(kernel.sources["cuda"], budget)
     # In a scheduled kernel it is TVM that places the barriers.
     by_hand = not kernel.script or "device_entry" in kernel.script
     for function in checks.device_functions(source, script):

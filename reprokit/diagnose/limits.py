@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from reprokit.bundle.kernel import Kernel
 from reprokit.bundle.model import Finding
+from reprokit.bundle.targets import architecture, target_kind, target_number
 from reprokit.diagnose.evidence import Case, line_of, quote
-from reprokit.diagnose.targets import architecture, target_kind, target_number
 
 MOST_CUDA_THREADS = 1024
 _CUDA_AXES = {

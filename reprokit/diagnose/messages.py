@@ -122,11 +122,11 @@ _SYMPTOMS = (
     ),
 )
 
-# These words are common, so they count only when the program is a cuTile one.
+# The wording is that of cutile-rs. It counts only when the program is a cuTile one.
 _CUTILE_SYMPTOMS = (
     Symptom(
         "tile-shape-mismatch",
-        r"(?i)incompatible (?:tile )?shapes|shape mismatch",
+        r"partition shape mismatch\. Expected",
         "Two tiles' shapes do not agree",
         "Tiles are not broadcast implicitly, and a tensor must split into whole tiles.",
         "Reshape or broadcast one operand, and check the partition against the tensor's shape.",
@@ -134,31 +134,15 @@ _CUTILE_SYMPTOMS = (
     ),
     Symptom(
         "tile-type-mismatch",
-        r"(?i)type mismatch|cannot (?:add|subtract|multiply|divide) [^\n]{0,40}\b[fiu](?:8|16|32|64)\b",
+        r"Element type mismatch",
         "Two tiles' element types do not agree",
         "Tile arithmetic does not convert between element types.",
         "Convert one operand with convert_tile.",
         "kernel",
     ),
     Symptom(
-        "tile-axis",
-        r"(?i)invalid (?:reduction )?axis|axis \d{1,2} (?:is )?(?:out of|doesn't exist|does not exist)",
-        "A reduction names an axis that the tile lacks",
-        "Axes count from 0 and end below the tile's rank.",
-        "Compare the axis with the rank of the tile being reduced.",
-        "kernel",
-    ),
-    Symptom(
-        "tile-not-power-of-two",
-        r"(?i)(?:not|must be|must have)[^\n]{0,30} powers?[ -]of[ -](?:2|two)",
-        "A tile dimension is not a power of two",
-        "Every dimension of a tile must be a power of two.",
-        "Round the tile's dimensions to powers of two.",
-        "kernel",
-    ),
-    Symptom(
         "missing-entry",
-        r"(?i)missing entry|no entry (?:point|function|attribute)|not an entry",
+        r"Missing entry annotation",
         "The kernel is not marked as an entry point",
         "Only a function with the entry attribute can be launched.",
         "Put #[cutile::entry()] on the kernel.",

@@ -42,7 +42,7 @@ RULES: tuple[Rule, ...] = (
     messages.unsupported_dispatch,
     messages.undefined_in_cuda,
     limits.reported_limits,
-    crashes.ffi_serialisation_crash,
+    crashes.crash_inside_ffi,
     targets.wrong_gpu,
     limits.launch_limits,
     values.index_values,
@@ -74,6 +74,13 @@ def diagnose(bundle: Bundle) -> list[Finding]:
             # A guess is never worth losing the capture for.
             logging.getLogger(__name__).debug("%s gave up", rule.__name__, exc_info=True)
     return [_tidy(finding) for of_a_rule in findings.values() for finding in of_a_rule.values()]
+
+
+def with_current_findings(bundle: Bundle) -> Bundle:
+    """Add what today's rules find to the findings that the bundle was saved with."""
+    rules = {finding.rule for finding in bundle.findings}
+    bundle.findings += [finding for finding in diagnose(bundle) if finding.rule not in rules]
+    return bundle
 
 
 def _tidy(finding: Finding) -> Finding:

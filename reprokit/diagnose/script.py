@@ -2,10 +2,10 @@
 
 import ast
 import re
-import warnings
 from dataclasses import dataclass, field
 
 from reprokit.diagnose.expressions import Budget, Evaluator, Expression, Variable, apply
+from reprokit.source.file import PARSE_ERRORS, Source
 
 _LONGEST_SCRIPT = 300_000
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -46,7 +46,7 @@ class Access:
 
 
 @dataclass
-class Function:
+class PrimFunc:
     name: str
     parameters: list[Variable] = field(default_factory=list)
     launches: list[dict[str, int | None]] = field(default_factory=list)
@@ -60,15 +60,13 @@ class Function:
         return self.launches[number] if number < len(self.launches) else None
 
 
-def read_functions(script: str | None, budget: Budget) -> list[Function]:
+def read_functions(script: str | None, budget: Budget) -> list[PrimFunc]:
     if not script or len(script) > _LONGEST_SCRIPT or budget.spent:
         return []
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(script)
-        definitions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-        return [_Reader(node, budget).function for node in definitions if _is_prim_func(node)]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        definitions = Source("", script).all(ast.FunctionDef)
+        return [_PrimFuncReader(node, budget).function for node in definitions if _is_prim_func(node)]
+    except PARSE_ERRORS:
         return []
 
 
@@ -90,9 +88,9 @@ def _constants(node: ast.AST) -> list[object]:
     return [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]
 
 
-class _Reader:
+class _PrimFuncReader:
     def __init__(self, node: ast.FunctionDef, budget: Budget) -> None:
-        self.function = Function(node.name)
+        self.function = PrimFunc(node.name)
         self.budget = budget
         self.names: dict[str, Variable] = {}
         self.sizes: dict[str, Variable] = {}

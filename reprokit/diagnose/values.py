@@ -11,7 +11,7 @@ from reprokit.bundle.kernel import Argument, Kernel
 from reprokit.bundle.model import Finding
 from reprokit.diagnose.evidence import Case, line_of, quote, unblamed
 from reprokit.diagnose.expressions import Budget, Evaluator, Operation, Value, Variable, parts_of
-from reprokit.diagnose.script import Access, Buffer, Counter, Function
+from reprokit.diagnose.script import Access, Buffer, Counter, PrimFunc
 
 _ORDINARY_FLOATS = (1e-7, 1e6)
 _FAR = 100
@@ -59,8 +59,8 @@ _EVERY_COUNTER = Variable("all")
 
 
 def _bound_arguments(
-    kernel: Kernel, functions: list[Function]
-) -> Iterator[tuple[Function, dict[Variable, Argument]]]:
+    kernel: Kernel, functions: list[PrimFunc]
+) -> Iterator[tuple[PrimFunc, dict[Variable, Argument]]]:
     for function in functions:
         launched = len(functions) == 1 or function.name == kernel.launched
         fits = launched and len(function.parameters) == len(kernel.arguments)
@@ -124,7 +124,7 @@ def _index_finding(summary: str, evidence: str) -> Finding:
 
 
 def _indexed_outside(
-    function: Function, parameter: Buffer, given: Mapping[Variable, int], budget: Budget
+    function: PrimFunc, parameter: Buffer, given: Mapping[Variable, int], budget: Budget
 ) -> Iterator[tuple[Access, int, bool | None]]:
     """Each access that the parameter's value sends outside, with the extent and whether it is reached."""
     for early in (frozenset({_EVERY_COUNTER}), frozenset()):
@@ -136,7 +136,7 @@ def _indexed_outside(
 
 
 def _bad_indices(
-    case: Case, function: Function, arguments: dict[Variable, Argument], budget: Budget
+    case: Case, function: PrimFunc, arguments: dict[Variable, Argument], budget: Budget
 ) -> Iterator[Finding]:
     sizes = _sizes(arguments)
     for parameter, argument in arguments.items():
@@ -203,7 +203,7 @@ def _tile(access: Access, overrun: tuple[int, int, int], corner: _Corner) -> int
     return min(fitting, default=None)
 
 
-def _past_the_end(function: Function, sizes: dict[Variable, int], budget: Budget) -> Iterator[Finding]:
+def _past_the_end(function: PrimFunc, sizes: dict[Variable, int], budget: Budget) -> Iterator[Finding]:
     corners = [_Corner(budget, sizes), _Corner(budget, sizes, frozenset({_ALL_THREAD_IDS}))]
     for corner, access in ((corner, access) for corner in corners for access in function.accesses):
         overrun = corner.overrun(access)

@@ -5,11 +5,11 @@ from collections import Counter
 
 from reprokit.bundle.failure import Failure, LoggedError
 from reprokit.bundle.text import clip
+from reprokit.failure.recognise import failure_from_text, group_errors
+from reprokit.failure.signature import TUNING_FAILURE, headline
+from reprokit.failure.tracebacks import TRACEBACK_BEGINS, essence
 from reprokit.importer import logs
 from reprokit.importer.blocks import Block
-from reprokit.trial.recognise import failure_from_text, group_errors
-from reprokit.trial.signature import TUNING_FAILURE, headline
-from reprokit.trial.tracebacks import TRACEBACK_BEGINS, essence
 
 _NO_SCHEDULE = "Could not find any valid schedule"
 _TUNING = re.compile(

@@ -7,14 +7,14 @@ from datetime import UTC, datetime
 from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle, Report
 from reprokit.bundle.redaction import redact
+from reprokit.failure.recognise import failure_from_text
 from reprokit.importer.blocks import Block, split
 from reprokit.importer.environment import find_environment
 from reprokit.importer.failure import find_failure
 from reprokit.importer.marker import Marker, read_marker
 from reprokit.importer.reply import missing_facts
-from reprokit.importer.script import Script, find_script, own_script, without_scripts
-from reprokit.importer.source import Source, read_source
-from reprokit.trial.recognise import failure_from_text
+from reprokit.importer.script import ReportedScript, find_script, own_script, without_scripts
+from reprokit.importer.source import ReportText, read_source
 
 # A report seldom gives these versions. Any other name that a stranger imports is not installed unasked.
 _WELL_KNOWN = {"onnx", "onnxruntime", "torch", "scipy", "pytest"}
@@ -26,7 +26,7 @@ def import_report(source: str) -> Bundle:
     return bundle_of(read_source(source))
 
 
-def bundle_of(source: Source) -> Bundle:
+def bundle_of(source: ReportText) -> Bundle:
     blocks, marker = split(source.text), read_marker(source.text)
     text = [replace(block, text=redact(block.text)) for block in without_scripts(blocks)]
     failure = _own_failure(marker, text) if marker else find_failure(text, source.title)
@@ -54,7 +54,7 @@ def _own_failure(marker: Marker, blocks: list[Block]) -> Failure:
     return marker.failure.model_copy(update={"traceback": printed, "frames": parsed.frames if parsed else []})
 
 
-def _watch_output(script: Script, failure: Failure) -> None:
+def _watch_output(script: ReportedScript, failure: Failure) -> None:
     """A script that catches its error and prints it exits 0, and would pass on every version."""
     if failure.kind != "exception":
         return

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from reprokit.trial.tracebacks import TRACEBACK_BEGINS
+from reprokit.failure.tracebacks import TRACEBACK_BEGINS
 
 ERROR_LINE = re.compile(r"(?:\w{1,60}\.){0,8}(?:[A-Z]\w{0,80})?(?:Error|Exception)(?<!^Error):(?: |$)")
 _FRAME = re.compile(r'File "[^"]{1,1000}", line \d')

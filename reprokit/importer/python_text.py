@@ -7,9 +7,10 @@ import ast
 import builtins
 import re
 import textwrap
-import warnings
-from dataclasses import dataclass
 from functools import cached_property
+
+from reprokit.source.file import PARSE_ERRORS, Source
+from reprokit.source.names import Names
 
 MAX_SCRIPT_LENGTH = 500_000
 _TYPOGRAPHY = str.maketrans(
@@ -27,14 +28,8 @@ _MOST_STARTS = 20
 _MOST_CUTS = 8
 
 
-@dataclass(frozen=True)
-class Code:
-    text: str
-    tree: ast.Module
-
-    @cached_property
-    def nodes(self) -> list[ast.AST]:
-        return list(ast.walk(self.tree))
+class Code(Source):
+    """A piece of Python from a report."""
 
     @cached_property
     def imports(self) -> set[str]:
@@ -45,17 +40,7 @@ class Code:
 
     @cached_property
     def defined(self) -> set[str]:
-        names = set()
-        for node in self.nodes:
-            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-                names.add(node.id)
-            elif isinstance(node, ast.alias):
-                names.add(node.asname or node.name.partition(".")[0])
-            elif isinstance(node, ast.arg):
-                names.add(node.arg)
-            elif isinstance(name := getattr(node, "name", None), str):
-                names.add(name)
-        return names
+        return Names(self).bound
 
     @cached_property
     def undefined(self) -> set[str]:
@@ -104,11 +89,10 @@ def _parse(text: str) -> Code | int:
     if len(text) > MAX_SCRIPT_LENGTH:
         return 0
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return Code(text.strip("\n") + "\n", ast.parse(text))
+        return Code("", text.strip("\n") + "\n")
     except SyntaxError as error:
-        return error.lineno or 0
-    except (ValueError, RecursionError, MemoryError):
+        return (error.lineno or 0) + len(text) - len(text.lstrip("\n"))
+    except PARSE_ERRORS:
         return 0
 
 

@@ -25,7 +25,7 @@ _NO_SCRIPT = "a complete script that shows the problem, from its imports to the 
 
 
 @dataclass
-class Script:
+class ReportedScript:
     reproducer: Reproducer
     missing: list[str] = field(default_factory=list)
     imports: set[str] = field(default_factory=set)
@@ -139,7 +139,7 @@ def _fits_beside(name: str, taken: list[str]) -> bool:
     return True
 
 
-def own_script(blocks: list[Block]) -> Script | None:
+def own_script(blocks: list[Block]) -> ReportedScript | None:
     """From an issue that reprokit wrote: named files, then a shell block that ends in the command."""
     files = [block for block in blocks if block.section not in ("actual behavior", "environment")]
     shell = next((i for i, block in enumerate(files) if block.language == "sh" and not _name_of(block)), None)
@@ -150,7 +150,7 @@ def own_script(blocks: list[Block]) -> Script | None:
     variables, words = commands[-1]
     if words[0].removeprefix("./") in reproducer.files:
         words[0] = words[0].removeprefix("./")
-    return Script(_with_command(reproducer, variables, words))
+    return ReportedScript(_with_command(reproducer, variables, words))
 
 
 def _gaps(code: Code, reproducer: Reproducer) -> list[str]:
@@ -166,7 +166,7 @@ def _gaps(code: Code, reproducer: Reproducer) -> list[str]:
     return gaps
 
 
-def find_script(blocks: list[Block], traceback: str) -> Script:
+def find_script(blocks: list[Block], traceback: str) -> ReportedScript:
     pieces = _pieces(blocks)
     chosen = _choose(pieces, traceback)
     if not chosen:
@@ -174,7 +174,7 @@ def find_script(blocks: list[Block], traceback: str) -> Script:
         reason = (
             "the script again, in a code block: as pasted it is not valid Python" if damaged else _NO_SCRIPT
         )
-        return Script(Reproducer.model_validate({"command": []}), [reason])
+        return ReportedScript(Reproducer.model_validate({"command": []}), [reason])
     beside = [block for block in blocks if _SOURCE_OR_DATA.search(_name_of(block) or "")]
     reproducer, code = _named_files(beside), chosen.code
     taken = [*reproducer.files, *reproducer.data]
@@ -188,4 +188,4 @@ def find_script(blocks: list[Block], traceback: str) -> Script:
         if script == name or (script.endswith(".py") and not chosen.name and len(pieces) == 1):
             _with_command(reproducer, variables, [PYTHON, name, *takewhile(_ARGUMENT.match, words[2:])])
             break
-    return Script(reproducer, _gaps(code, reproducer), code.imports, code.swallows_errors)
+    return ReportedScript(reproducer, _gaps(code, reproducer), code.imports, code.swallows_errors)

@@ -16,7 +16,7 @@ _TITLE = re.compile(r"\s*(?:# +|title:\s+|(?=\[Bug\]))(\S.{0,255})", re.IGNORECA
 
 
 @dataclass(frozen=True)
-class Source:
+class ReportText:
     name: str
     title: str | None
     text: str
@@ -39,7 +39,7 @@ def _heading(text: str) -> str | None:
     return re.sub(r"\\(?=\W)", "", found[1].partition(" **")[0]).strip() if found else None
 
 
-def _read_file(path: Path) -> Source:
+def _read_file(path: Path) -> ReportText:
     raw = read_limited(path, MAX_BYTES)
     if raw.startswith(_NOT_TEXT):
         raise InputError(f"cannot import {path}: it is not text; save the report as Markdown or plain text")
@@ -50,13 +50,13 @@ def _read_file(path: Path) -> Source:
         raise InputError(f"cannot import {path}: it is a web page; give the issue's URL, or save its text")
     if text.lstrip().startswith(FIRST_LINE):
         raise InputError(f"{path} is a bundle already; read it with `reprokit show`")
-    return Source(path.name, read_title(text) or _heading(text), text)
+    return ReportText(path.name, read_title(text) or _heading(text), text)
 
 
-def read_source(source: str) -> Source:
+def read_source(source: str) -> ReportText:
     if re.match(r"\s*(https?://|(www\.)?github\.com/)", source, re.IGNORECASE):
         from reprokit.importer.github import fetch_issue
 
         address, title, text = fetch_issue(source.strip(), MAX_BYTES)
-        return Source(address, plain(title) or None, plain(text))
+        return ReportText(address, plain(title) or None, plain(text))
     return _read_file(Path(source))

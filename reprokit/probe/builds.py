@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import exceptions, records
+from .events import KernelBuild, Timed
 from .records import emit, quietly, settings
 
 RECENT_KERNELS = 12
@@ -29,7 +30,7 @@ _uncompiled: list[tuple[str, str]] = []
 
 class _Building(threading.local):
     def __init__(self) -> None:
-        self.kernels: list[dict[str, Any]] = []
+        self.kernels: list[KernelBuild] = []
         self.depth = 0
 
 
@@ -46,12 +47,12 @@ def script_of(module: Any) -> str:
     return _capped(module.script()) + "\n"
 
 
-def new_kernel(**fields: Any) -> dict[str, Any]:
-    return {"number": next(_numbers), "began": time.time(), "sources": {}, **fields}
+def new_kernel(**fields: Any) -> KernelBuild:
+    return KernelBuild(number=next(_numbers), began=time.time(), **fields)
 
 
-def _save(kernel: dict[str, Any]) -> None:
-    records.store(f"kernel{kernel['number'] % RECENT_KERNELS}", **kernel)
+def _save(kernel: KernelBuild) -> None:
+    records.store(f"kernel{kernel.number % RECENT_KERNELS}", kernel)
 
 
 @quietly
@@ -83,7 +84,7 @@ def _name_of(module: Any) -> str:
 
 
 @quietly
-def _describe(level: str, module: Any, target: Any) -> dict[str, Any]:
+def _describe(level: str, module: Any, target: Any) -> KernelBuild:
     return new_kernel(
         name=_name_of(module) or "main",
         level=level,
@@ -99,14 +100,14 @@ def record_failing_pass(module: Any) -> None:
     script = script_of(module) or ""
     level = "relax" if "@R.function" in script else "tir"
     kernel: Any = _building.kernels[-1] if _building.kernels else _describe(level, module, None)
-    kernel["failing_pass_input"] = script
+    kernel.failing_pass_input = script
     _save(kernel)
-    records.store("failed", **kernel)
+    records.store("failed", kernel)
 
 
 @quietly
-def _finish(kernel: dict[str, Any], built: Any) -> None:
-    kernel["built"] = True
+def _finish(kernel: KernelBuild, built: Any) -> None:
+    kernel.built = True
     _save(kernel)
     vars(vars(built).get("mod", built))[TAG] = kernel
 
@@ -125,14 +126,14 @@ def _watch_build(level: str, build: Callable[..., Any]) -> Callable[..., Any]:
             built = build(*args, **kwargs)
         except Exception:
             if kernel and _building.depth == 1:
-                records.store("failed", **kernel)
+                records.store("failed", kernel)
             raise
         finally:
             _building.depth -= 1
             if kernel:
                 _building.kernels.pop()
         if settings.get("timing") and not _building.depth:
-            emit("seconds", of="compile", seconds=time.perf_counter() - started)
+            emit(Timed(seconds=time.perf_counter() - started))
         if kernel:
             _finish(kernel, built)
         return built
@@ -144,7 +145,7 @@ def _watch_build(level: str, build: Callable[..., Any]) -> Callable[..., Any]:
 def _keep_source(target: Any, source: str) -> None:
     if _building.kernels and source:
         kernel = _building.kernels[-1]
-        kernel["sources"][target.kind.name] = _capped(source)
+        kernel.sources[target.kind.name] = _capped(source)
         _save(kernel)
 
 
@@ -152,8 +153,8 @@ def _keep_source(target: Any, source: str) -> None:
 def _resolve_target(target: Any) -> None:
     """Device code is generated first, so the first target that a back end sees is the kernel's."""
     for kernel in _building.kernels:
-        if not kernel.get("resolved"):
-            kernel.update(target=str(target), resolved=True)
+        if not kernel.target_is_resolved:
+            kernel.target, kernel.target_is_resolved = str(target), True
 
 
 @quietly
@@ -231,4 +232,4 @@ def check_uncompiled_cuda() -> None:
         from . import nvcc
 
         for source, architecture in _uncompiled:
-            emit("nvcc", **nvcc.check(source, architecture))
+            emit(nvcc.check(source, architecture))

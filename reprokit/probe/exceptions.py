@@ -1,12 +1,14 @@
-"""Report the exception that ended the script, with the compiler step that raised it."""
+"""Report an exception that ended the script or that the script caught, with the compiler step that raised it."""
 
 from __future__ import annotations
 
 import os
 import sys
 from collections.abc import Iterator
-from typing import Any
+from types import BuiltinFunctionType, FunctionType
+from typing import Any, Literal
 
+from .events import ErrorRaised
 from .records import emit, quietly
 
 _PROBE_FOLDER = os.path.dirname(os.path.abspath(__file__))
@@ -68,21 +70,49 @@ def has_failed() -> bool:
     return bool(_reported)
 
 
+def is_users(filename: str) -> bool:
+    """Whether code is the user's own: not Python's, not ours, not TVM's and not an installed package's."""
+    homes = [getattr(sys.modules.get(name), "__file__", None) for name in ("tvm", "tvm_ffi", "os", __name__)]
+    folders = tuple(os.path.dirname(home) + os.sep for home in homes if home)
+    return not (filename.startswith(("<", *folders)) or "-packages" + os.sep in filename)
+
+
 @quietly
-def report(error: BaseException, **extra: Any) -> None:
+def _labels(error: BaseException) -> dict[str, dict[str, str]]:
+    """A check inside a loop is one check for each name that the loop goes through."""
+    labels, link = {}, error.__traceback__
+    while link:
+        frame, link = link.tb_frame, link.tb_next
+        if is_users(frame.f_code.co_filename):
+            texts = {
+                name: value.__name__ if isinstance(value, (FunctionType, BuiltinFunctionType)) else value
+                for name, value in frame.f_locals.items()
+            }
+            labels[frame.f_code.co_name] = {k: v for k, v in texts.items() if type(v) is str and len(v) < 60}
+    return labels
+
+
+@quietly
+def report(
+    error: BaseException, fate: Literal["fatal", "caught", "exit"] = "fatal", *, test: str = ""
+) -> None:
     import traceback
 
-    _reported.append(id(error))
-    pieces = traceback.format_exception(type(error), error, error.__traceback__)
+    if fate == "fatal":
+        _reported.append(id(error))
+    pieces = traceback.format_exception(type(error), error, error.__traceback__) if fate == "fatal" else []
     frames = traceback.format_tb(error.__traceback__)
     emit(
-        "exception",
-        type=type(error).__name__,
-        message=_ends(str(error)),
-        traceback=_ends("".join(piece for piece in pieces if not _is_ours(piece))),
-        frames=_ends("".join(piece for piece in frames if not _is_ours(piece))),
-        **_context_of(error),
-        **extra,
+        ErrorRaised(
+            fate=fate,
+            type=type(error).__name__,
+            message=_ends(str(error)),
+            traceback=_ends("".join(piece for piece in pieces if not _is_ours(piece))),
+            frames=_ends("".join(piece for piece in frames if not _is_ours(piece))),
+            labels=_labels(error) or {},
+            test=test,
+            **_context_of(error),
+        )
     )
 
 

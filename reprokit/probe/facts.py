@@ -6,6 +6,7 @@ import os
 import sys
 from typing import Any
 
+from .events import BuildFacts, DeviceFacts, ImportedTvm
 from .records import quietly
 
 
@@ -16,8 +17,9 @@ def _library_info(tvm: Any) -> dict[str, str]:
     return info if "GIT_COMMIT_HASH" in info else {}
 
 
-def identity(tvm: Any) -> dict[str, Any]:
-    return {"version": str(getattr(tvm, "__version__", "")) or None, "path": getattr(tvm, "__file__", None)}
+def identity(tvm: Any) -> ImportedTvm:
+    version, path = str(getattr(tvm, "__version__", "")), getattr(tvm, "__file__", None) or ""
+    return ImportedTvm(version=version, path=path, executable=sys.executable)
 
 
 @quietly
@@ -42,29 +44,24 @@ def _llvm_version(tvm: Any) -> str:
     return str(tvm.get_global_func("target.llvm_version_major")())
 
 
-def build(tvm: Any) -> dict[str, Any]:
-    functions = _registered_functions() or []
-    return {
-        "commit": getattr(sys.modules.get("tvm._version"), "commit_id", None),
-        "library_info": _library_info(tvm) or {},
-        "functions": [
-            name for name in functions if name.startswith(("target.build.", "device_api.", "tvm.contrib."))
-        ],
-        "libraries": _loaded_libraries() or [],
-        "llvm": _llvm_version(tvm),
-    }
+def build(tvm: Any) -> BuildFacts:
+    prefixes = ("target.build.", "device_api.", "tvm.contrib.")
+    return BuildFacts(
+        commit=getattr(sys.modules.get("tvm._version"), "commit_id", None) or "",
+        library_info=_library_info(tvm) or {},
+        functions=[name for name in _registered_functions() or [] if name.startswith(prefixes)],
+        libraries=_loaded_libraries() or [],
+        llvm=_llvm_version(tvm) or "",
+    )
 
 
-def device(tvm: Any, kind: str) -> dict[str, Any]:
+def device(tvm: Any, kind: str) -> DeviceFacts:
     try:
         first = tvm.device(kind, 0)
-        present = bool(first.exist)
-        return {
-            "present": present,
-            "capability": first.compute_version if present and kind == "cuda" else None,
-        }
+        capability = str(first.compute_version) if first.exist and kind == "cuda" else ""
+        return DeviceFacts(kind=kind, present=bool(first.exist), capability=capability)
     except Exception:
-        return {"present": False, "capability": None}
+        return DeviceFacts(kind=kind)
 
 
 def torch_view(torch: Any) -> dict[str, Any]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import Any
+from typing import Any, Literal
 
+from .events import FileUsed
 from .records import emit, quietly, settings
 
 _MOST_PATHS = 20_000
@@ -35,7 +36,7 @@ def _report_open(path: Any, mode: Any, flags: int) -> None:
 
 
 @quietly
-def _report(use: str, path: Any) -> None:
+def _report(use: Literal["code", "read", "write"], path: Any) -> None:
     if path is None or isinstance(path, int) or len(_seen) > _MOST_PATHS:
         return
     name = os.fsdecode(path)
@@ -47,5 +48,5 @@ def _report(use: str, path: Any) -> None:
     for entry in sys.path:
         if entry not in _search_path:
             _search_path.add(entry)
-            emit("file", use="search", path=os.path.abspath(entry))
-    emit("file", use=use, path=os.path.abspath(name))
+            emit(FileUsed(use="search", path=os.path.abspath(entry)))
+    emit(FileUsed(use=use, path=os.path.abspath(name)))

@@ -11,6 +11,7 @@ import stat
 import sys
 from typing import Any
 
+from .events import WriteRefused
 from .records import emit, quietly, settings
 
 
@@ -31,7 +32,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         return
     for path in paths:
         if found := _users_file(path):
-            emit("refused", path=found)
+            emit(WriteRefused(path=found))
             raise PermissionError(errno.EACCES, "a smaller candidate may not change this file", found)
 
 

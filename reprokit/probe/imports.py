@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from . import script
 from .records import quietly
 
 _Callback = Callable[[], Any]
@@ -22,7 +23,15 @@ class _Loader:
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._loader
         quietly(self._before)()
-        self._loader.exec_module(module)
+        # Tracing would slow a large import by a third, and none of the script runs in it.
+        tracer = sys.gettrace() if script.is_tracing() else None
+        if tracer:
+            sys.settrace(None)
+        try:
+            self._loader.exec_module(module)
+        finally:
+            if tracer:
+                sys.settrace(tracer)
         quietly(self._after)()
 
 

@@ -9,6 +9,7 @@ import time
 from typing import Any
 
 from . import builds, exceptions, records
+from .events import KernelBuild, KernelCall, Launching, Timed
 from .records import emit, quietly, settings
 
 SMALL_TENSOR = 256
@@ -73,9 +74,9 @@ def _may_read_values() -> bool:
 
 
 @quietly
-def _record(kernel: dict[str, Any], name: str, values: tuple[Any, ...]) -> None:
+def _record(kernel: KernelBuild, name: str, values: tuple[Any, ...]) -> None:
     arguments = [_outline(value) for value in values]
-    if _may_read_values():
+    if settings.get("values") and _may_read_values():
         started = time.perf_counter()
         for argument, value in zip(arguments, values):
             if "shape" in argument and math.prod(argument["shape"]) <= LARGEST_TENSOR_READ:
@@ -87,11 +88,11 @@ def _record(kernel: dict[str, Any], name: str, values: tuple[Any, ...]) -> None:
                         return
         _clock["values"] += time.perf_counter() - started
     # A kernel built long ago has lost its slot, and the one launched last is the one that matters.
-    if _last_launched != [kernel["number"]]:
-        _last_launched[:] = [kernel["number"]]
-        records.store("launched", **kernel)
-    slot = f"arguments{kernel['number'] % builds.RECENT_KERNELS}"
-    records.store(slot, number=kernel["number"], launched=name, arguments=arguments)
+    if _last_launched != [kernel.number]:
+        _last_launched[:] = [kernel.number]
+        records.store("launched", kernel)
+    slot = f"arguments{kernel.number % builds.RECENT_KERNELS}"
+    records.store(slot, KernelCall(number=kernel.number, launched=name, arguments=arguments))
 
 
 @quietly
@@ -111,7 +112,7 @@ def _line_of_device_launch(values: tuple[Any, ...]) -> int | None:
     return int(frame.f_lineno)
 
 
-def _launch(call: Any, kernel: dict[str, Any], name: str, values: tuple[Any, ...]) -> Any:
+def _launch(call: Any, kernel: KernelBuild, name: str, values: tuple[Any, ...]) -> Any:
     if not any(map(_is_tensor, values)):
         return call(*values)
     records.mark("launch")
@@ -119,7 +120,7 @@ def _launch(call: Any, kernel: dict[str, Any], name: str, values: tuple[Any, ...
         _record(kernel, name, values)
     started, line = time.perf_counter(), None if settings.get("timing") else _line_of_device_launch(values)
     if not settings.get("timing"):
-        records.store("launching", active=True)
+        records.store("launching", Launching(active=True))
     try:
         return call(*values)
     except Exception as error:
@@ -127,7 +128,7 @@ def _launch(call: Any, kernel: dict[str, Any], name: str, values: tuple[Any, ...
         raise
     finally:
         if not settings.get("timing"):
-            records.store("launching", active=False, device_line=line)
+            records.store("launching", Launching(device_line=line))
         elif settings["timing"] == "kernel":
             _wait_for_devices(values)
             _clock["kernels"] += time.perf_counter() - started
@@ -135,7 +136,7 @@ def _launch(call: Any, kernel: dict[str, Any], name: str, values: tuple[Any, ...
 
 def report_time() -> None:
     if _clock["kernels"]:
-        emit("seconds", of="kernel", seconds=_clock["kernels"])
+        emit(Timed(seconds=_clock["kernels"]))
 
 
 @functools.cache
@@ -149,11 +150,12 @@ def _watched_class(function_class: type) -> type:
     return type(function_class.__name__, (function_class,), {"__slots__": ("origin",), "__call__": call})
 
 
-def _kernel_of(module: Any, name: str) -> dict[str, Any]:
+def _kernel_of(module: Any, name: str) -> KernelBuild:
     tags = vars(module)
     if builds.TAG not in tags:
         tags[builds.TAG] = builds.new_kernel(name=name)
-    return dict(tags[builds.TAG])
+    kernel: KernelBuild = tags[builds.TAG]
+    return kernel
 
 
 @quietly

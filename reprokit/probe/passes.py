@@ -9,6 +9,7 @@ import threading
 from typing import Any
 
 from . import builds, exceptions, records
+from .events import PassInput, RunningPasses
 from .records import quietly, settings
 
 
@@ -23,7 +24,7 @@ _begun = [0]
 
 
 def _publish() -> None:
-    records.store("passes", stack=[[name, ordinal] for name, ordinal, _ in _running.stack])
+    records.store("passes", RunningPasses(stack=[(name, ordinal) for name, ordinal, _ in _running.stack]))
 
 
 @quietly
@@ -36,7 +37,7 @@ def _before(module: Any, info: Any) -> None:
     _running.stack.append((str(info.name), _begun[0], module if settings.get("kernels") else None))
     _publish()
     if settings.get("dump_pass") == _begun[0]:
-        records.emit("pass-input", name=str(info.name), script=builds.script_of(module))
+        records.emit(PassInput(name=str(info.name), script=builds.script_of(module) or ""))
         if settings.get("stop_at_pass"):
             os._exit(0)
 
@@ -52,7 +53,7 @@ def _after(module: Any, info: Any) -> None:
 @quietly
 def _failed(error: BaseException) -> None:
     name, _, module = _running.stack[-1]
-    if exceptions.note(error, stage="pass", name=name) and module is not None:
+    if exceptions.note(error, stage="pass", pass_name=name) and module is not None:
         builds.record_failing_pass(module)
 
 

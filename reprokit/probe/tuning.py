@@ -6,6 +6,7 @@ import logging
 import re
 from typing import Any
 
+from .events import TuningStep
 from .records import emit, quietly
 
 _TRIAL = re.compile(r"\[(Task #\d+[^\]]*)\] Trial #\d+: (Error in \w+:)?")
@@ -29,14 +30,16 @@ def _inspect(record: logging.LogRecord) -> None:
         split = module.start() if module else len(text)
         _modules[0] += 1
         schedule = text[split:] if _modules[0] <= _MOST_MODULES else ""
-        emit("tuning", what="failed", error=text[trial.end() : split][-_MOST_CHARACTERS:], schedule=schedule)
+        emit(
+            TuningStep(what="failed", error=text[trial.end() : split][-_MOST_CHARACTERS:], schedule=schedule)
+        )
     elif trial:
-        emit("tuning", what="measured")
+        emit(TuningStep(what="measured"))
     elif _TASK_BEGINS.search(text[:500]):
-        emit("tuning", what="began")
+        emit(TuningStep(what="began"))
     else:
         for name, count in _REJECTIONS.findall(text):
-            emit("tuning", what="rejected", by=name.rpartition(".")[2], count=int(count))
+            emit(TuningStep(what="rejected", by=name.rpartition(".")[2], count=int(count)))
 
 
 def install() -> None:

@@ -10,7 +10,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import exceptions, facts, imports, reach, records
+from . import exceptions, facts, imports, records, script
+from .events import ImportingTvm, Started, ToolkitFacts, TorchFacts
 from .records import emit, quietly, settings
 
 STACK_SIGNAL = getattr(signal, "SIGUSR2", None)
@@ -26,6 +27,8 @@ def start() -> None:
     imports.watch("_pytest.config", after=_join_pytest)
     for dialect in ("tvm", "tvm.s_tir"):
         imports.watch(f"{dialect}.meta_schedule.logging", after=_watch_tuning)
+    for heavy in ("torch", "onnx"):
+        imports.watch(heavy)
     exceptions.install()
     atexit.register(_at_exit)
     activate()
@@ -38,15 +41,17 @@ def activate() -> None:
     if not settings:
         return
     version = ".".join(map(str, sys.version_info[:3]))
-    emit("start", executable=sys.executable, python=version, prefixes=[sys.prefix, sys.base_prefix])
+    emit(Started(executable=sys.executable, python=version, prefixes=[sys.prefix, sys.base_prefix]))
+    script.reset()
+    _once("script", script.install)
     _stack_file[:] = [os.open(records.path("stack"), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)]
     _trap_signals()
     if STACK_SIGNAL:
         faulthandler.register(STACK_SIGNAL, _stack_file[0], all_threads=True)
-    elif settings.get("deadline"):
+    elif deadline := settings.get("deadline"):
         import time
 
-        faulthandler.dump_traceback_later(max(settings["deadline"] - time.time() - 1, 1), file=_stack_file[0])
+        faulthandler.dump_traceback_later(max(deadline - time.time() - 1, 1), file=_stack_file[0])
     if settings.get("files"):
         from . import files
 
@@ -73,7 +78,7 @@ def _trap_signals() -> None:
 
 def _before_tvm() -> None:
     spec = sys.modules["tvm"].__spec__
-    emit("importing", origin=spec.origin if spec else None, search_path=sys.path)
+    emit(ImportingTvm(origin=(spec and spec.origin) or "", search_path=sys.path))
 
 
 def _after_tvm() -> None:
@@ -83,10 +88,9 @@ def _after_tvm() -> None:
         _once(hooks.__name__, hooks.install)
     if settings:
         tvm = sys.modules["tvm"]
-        emit("tvm", **facts.identity(tvm), executable=sys.executable)
+        emit(facts.identity(tvm))
         if settings.get("facts"):
-            emit("build", **facts.build(tvm))
-        reach.arm()
+            emit(facts.build(tvm))
 
 
 def _join_pytest() -> None:
@@ -106,14 +110,18 @@ def _watch_tuning() -> None:
 def _at_exit() -> None:
     if not settings:
         return
+    script.stop()
     exceptions.report_unreported()
-    reach.report()
+    if settings.get("toolkit"):
+        from . import nvcc
+
+        emit(ToolkitFacts(version=nvcc.toolkit_version() or ""))
     if "tvm" in sys.modules:
         from . import builds, launches
 
         launches.report_time()
         builds.check_uncompiled_cuda()
         for kind in settings.get("devices", ()):
-            emit("device", kind=kind, **facts.device(sys.modules["tvm"], kind))
+            emit(facts.device(sys.modules["tvm"], kind))
     if settings.get("facts") and "torch" in sys.modules:
-        emit("torch", **facts.torch_view(sys.modules["torch"]))
+        emit(TorchFacts(view=facts.torch_view(sys.modules["torch"])))

@@ -9,11 +9,11 @@ from reprokit.bundle import atomic, store
 from reprokit.bundle.files import write_files
 from reprokit.bundle.model import Bundle
 from reprokit.errors import InputError
+from reprokit.execute.local import LocalBackend
 from reprokit.progress import Progress, silent
-from reprokit.replay.job import targets_of
 from reprokit.runtime.interpreters import interpreter_runtime
+from reprokit.runtime.selection import choices_of
 from reprokit.runtime.wheels import wheel_runtime
-from reprokit.trial.local import LocalBackend
 
 _ENDINGS = {"cuda": "cu", "llvm": "ll", "opencl": "cl", "webgpu": "wgsl", "metal": "metal", "c": "c"}
 
@@ -61,9 +61,9 @@ def extract(
     reproducer = (original and bundle.shrink and bundle.shrink.original) or bundle.reproducer
     adaptations, missing = list[str](), list[str]()
     if tvm:
-        from reprokit.trial.porting import port
+        from reprokit.porting import port
 
-        target, *others = targets_of([tvm], bundle)
+        target, *others = choices_of([tvm], bundle)
         if others:
             raise InputError("--tvm takes one version here")
         progress(f"Asking TVM {tvm} for its spellings")

@@ -1,6 +1,5 @@
 """Replay a bundle on releases and interpreters, and add the verdicts to it."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,29 +9,22 @@ from packaging.version import Version
 
 from reprokit.bundle import store
 from reprokit.bundle.model import Bundle, Replay
-from reprokit.bundle.redaction import redact, remove_homes
-from reprokit.errors import InputError, ReprokitError
+from reprokit.bundle.redaction import redact
+from reprokit.bundle.versions import FFI, parse_version
+from reprokit.errors import ReprokitError
+from reprokit.execute import variables
+from reprokit.execute.local import LocalBackend
+from reprokit.oracle.backends import BackendName, choose_backend
+from reprokit.oracle.experiment import Controls, Evidence, Experiment
+from reprokit.oracle.observations import Observations
+from reprokit.oracle.oracle import Oracle
+from reprokit.oracle.pool import open_workers
 from reprokit.progress import Progress, silent
-from reprokit.replay.examiner import Examiner
-from reprokit.replay.workers import open_workers
 from reprokit.runtime import trust as trusted
-from reprokit.runtime.interpreters import default_interpreter, interpreter_runtime, locate
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
-from reprokit.runtime.releases import (
-    FFI,
-    Release,
-    find_release,
-    list_releases,
-    parse_version,
-    require_release,
-)
-from reprokit.runtime.wheels import companions, wheel_runtime
+from reprokit.runtime.selection import RuntimeChoice, choices_of, label_of, own_interpreter, runtime_for
+from reprokit.runtime.wheels import companions, is_own_version
 from reprokit.search.repeats import CONFIDENCE
-from reprokit.trial import variables
-from reprokit.trial.backends import BackendName, choose_backend
-from reprokit.trial.launch import Backend
-
-Target = Release | Path
 
 _AFTER_RELEASES = Version("999!0")
 
@@ -49,85 +41,51 @@ class ReplayOptions:
     scheduler: str | None = None
 
 
-def own_interpreter(bundle: Bundle) -> Path | None:
-    """Where the bundle was captured, if that was here. A stranger's bundle does not get to name a program."""
-    recorded = bundle.environment.interpreter
-    if not recorded or not trusted.is_trusted(bundle):
-        return None
-    path = Path(os.path.expanduser(recorded))
-    return path if path.is_file() else None
-
-
-def own_target(bundle: Bundle) -> Target:
-    version, interpreter = bundle.environment.tvm.version, own_interpreter(bundle)
-    # A build from source is not the wheel of the same number.
-    if interpreter and bundle.environment.tvm.checkout:
-        return interpreter
-    if target := find_release(version or "") or interpreter:
-        return target
-    raise InputError(
-        f"the bundle's TVM ({version or 'version unknown'}) has no wheel; "
-        "say where to replay it, such as --tvm all or --tvm PATH/TO/python"
-    )
-
-
-def targets_of(words: Sequence[str], bundle: Bundle) -> list[Target]:
-    targets: list[Target] = []
-    for word in (word.strip() for given in words for word in _split(given)):
-        if word.lower() == "all":
-            targets += list_releases()
-        elif word.lower() == "current":
-            targets.append(default_interpreter())
-        elif parse_version(word) is None and (
-            "/" in word or "\\" in word or word.startswith(("python", "."))
-        ):
-            targets.append(locate(word))
-        elif word:
-            targets.append(require_release(word))
-    return list(dict.fromkeys(targets)) or [own_target(bundle)]
-
-
-def _split(given: str) -> list[str]:
-    return [given] if os.path.exists(given) else given.split(",")
-
-
-def runtime_for(
-    target: Target, bundle: Bundle, backend: Backend, pins: Mapping[str, str] | None = None
-) -> Runtime:
-    if isinstance(target, Path):
-        return interpreter_runtime(target, container_python=backend.container_python())
-    return wheel_runtime(target, bundle, container_python=backend.container_python(), pins=pins)
-
-
-def _label(target: Target) -> str:
-    return remove_homes(str(target)) if isinstance(target, Path) else target.version
-
-
-def _replay_one(
-    bundle: Bundle, options: ReplayOptions, backend: Backend | None, progress: Progress, target: Target
-) -> Replay:
-    """With no `backend`, this is on a cluster's worker, which finds its own."""
-    backend = backend or choose_backend(bundle, options.backend, image=options.image, trust=options.trust)
-    progress(f"{_label(target)}: preparing")
+def _examine(oracle: Oracle, options: ReplayOptions, progress: Progress, choice: RuntimeChoice) -> Evidence:
+    bundle = oracle.bundle
+    progress(f"{label_of(choice)}: preparing")
     try:
-        runtime = runtime_for(target, bundle, backend, options.pins)
+        runtime = runtime_for(choice, bundle, oracle.backend.container_python(), options.pins)
     except RuntimeUnavailable as error:
-        return Replay(
-            tvm=_label(target), verdict="unavailable", detail=redact(str(error)), backend=backend.name, runs=0
-        )
-    progress(f"{_label(target)}: running")
-    answer = Examiner(bundle, backend, options.confidence, options.time_limit).ask(runtime)
+        return Evidence(verdict="unavailable", detail=str(error))
+    progress(f"{label_of(choice)}: running")
+    controls = Controls(
+        options.confidence,
+        expected_to_fail=_has_failed_on(bundle, choice, runtime),
+        time_limit=options.time_limit,
+    )
+    return oracle.ask(Experiment(None, runtime, controls))
+
+
+def _examine_elsewhere(bundle: Bundle, options: ReplayOptions, choice: RuntimeChoice) -> tuple[Evidence, str]:
+    """Runs on a cluster's worker, which finds its own backend."""
+    backend = choose_backend(bundle, options.backend, image=options.image, trust=options.trust)
+    return _examine(Oracle(bundle, backend), options, silent, choice).but(outcome=None), backend.name
+
+
+def _has_failed_on(bundle: Bundle, choice: RuntimeChoice, runtime: Runtime) -> bool:
+    if bundle.confirmation and not bundle.confirmation.failures:
+        return False
+    ffi, own_ffi = runtime.packages.get(FFI), bundle.environment.packages.get(FFI)
+    is_own_wheel = ffi is not None and ffi == own_ffi and is_own_version(bundle, label_of(choice))
+    failed = {(each.tvm, each.packages.get(FFI)) for each in bundle.replays if each.verdict == "reproduced"}
+    is_own = not bundle.failure.partial and (is_own_wheel or choice == own_interpreter(bundle))
+    return is_own or (label_of(choice), ffi) in failed
+
+
+def _result(choice: RuntimeChoice, evidence: Evidence, backend: str) -> Replay:
     return Replay(
-        tvm=_label(target),
-        verdict=answer.verdict,
-        detail=redact(answer.detail),
-        version=answer.outcome.tvm_version,
-        backend=backend.name,
-        packages=dict(runtime.packages),
-        adaptations=answer.adaptations,
-        notes=[*runtime.notes, *answer.notes],
-        runs=answer.runs,
-        confidence=answer.confidence,
+        tvm=label_of(choice),
+        verdict=evidence.verdict,
+        detail=redact(evidence.detail),
+        version=evidence.tvm_version,
+        backend=backend,
+        packages=evidence.packages,
+        adaptations=evidence.adaptations,
+        notes=[redact(note) for note in evidence.notes],
+        runs=evidence.runs,
+        confidence=evidence.confidence,
+        system=evidence.system,
     )
 
 
@@ -137,8 +95,9 @@ def _same_runtime(a: Replay, b: Replay) -> bool:
     return a.tvm == b.tvm and all(None in pair or pair[0] == pair[1] for pair in marks)
 
 
-def _record(result: Replay, bundle: Bundle) -> None:
+def _record(result: Replay, observations: Observations, bundle: Bundle) -> None:
     """The latest result for a runtime stands, but a failure to run it erases nothing that was seen."""
+    observations.save_in(bundle)
     earlier = [other for other in bundle.replays if _same_runtime(other, result)]
     if result.verdict == "unavailable" and any(other.verdict != "unavailable" for other in earlier):
         return
@@ -153,21 +112,24 @@ def replay(
     progress: Progress = silent,
     *,
     save: bool = True,
+    evidence: list[Evidence] | None = None,
 ) -> list[Replay]:
-    """One result for each of `tvm`, in that order. Each is saved in the bundle as soon as it is known."""
+    """One result for each of `tvm`, in that order. Each is saved in the bundle as soon as it is known.
+
+    `evidence` gains what the results rest on, so that a later step need not make those runs again.
+    """
     options, bundle = options or ReplayOptions(), store.load(path)
     variables.check(bundle.reproducer.variables)
     companions(bundle)
-    targets = targets_of(tvm, bundle)
-    results: dict[Target, Replay] = {}
+    choices = choices_of(tvm, bundle)
+    found: dict[RuntimeChoice, tuple[Evidence, str]] = {}
     with open_workers(bundle, options.scheduler) as workers:
-        if workers.remote:
-            # Trust is this user's to give, and the workers do not have the record of it.
-            vouched = replace(options, trust=options.trust or trusted.is_trusted(bundle))
-            job = partial(_replay_one, bundle, vouched, None, silent)
-        else:
-            in_place = any(isinstance(target, Path) for target in targets)
-            backend = choose_backend(
+        in_place = any(isinstance(choice, Path) for choice in choices)
+        # Nothing runs on this machine when a cluster does the work, so any backend will do.
+        backend = (
+            LocalBackend()
+            if workers.remote
+            else choose_backend(
                 bundle,
                 options.backend,
                 image=options.image,
@@ -175,13 +137,36 @@ def replay(
                 prefer_host=in_place,
                 progress=progress,
             )
-            job = partial(_replay_one, bundle, options, backend, progress)
-        for target, result in workers.each(job, targets):
-            results[target] = result
-            progress(f"{result.tvm}: {result.verdict} ({len(results)} of {len(targets)})")
+        )
+        oracle = Oracle(bundle, backend)
+        # Trust is this user's to give, and the workers do not have the record of it.
+        vouched = replace(options, trust=options.trust or trusted.is_trusted(bundle))
+
+        def here(choice: RuntimeChoice) -> tuple[Evidence, str]:
+            return _examine(oracle, options, progress, choice), backend.name
+
+        def keep(choice: RuntimeChoice, seen: Evidence, where: str) -> None:
+            oracle.absorb(seen)
+            found[choice] = seen, where
+            progress(f"{label_of(choice)}: {seen.verdict} ({len(found)} of {len(choices)})")
             try:
                 if save:
-                    store.update(path, partial(_record, result), based_on=bundle)
+                    change = partial(_record, _result(choice, seen, where), oracle.observations)
+                    store.update(path, change, based_on=bundle)
             except ReprokitError as error:
                 progress(f"Warning: this result is not saved: {error}")
-    return [results[target] for target in targets]
+
+        pending = choices
+        while pending:
+            job = partial(_examine_elsewhere, oracle.bundle, vouched) if workers.remote else here
+            for choice, (seen, where) in workers.each(job, pending):
+                keep(choice, seen, where)
+            # A later runtime may have shown that the failure is flaky, or that it shows on this system.
+            needed = oracle.observations.passes_needed(options.confidence)
+            pending = [c for c, (seen, _) in found.items() if seen.answer is False and seen.passes < needed]
+        for choice, (seen, where) in list(found.items()):
+            if (reviewed := oracle.review(seen)).verdict != seen.verdict:
+                keep(choice, reviewed, where)
+    if evidence is not None:
+        evidence += [seen for seen, _ in found.values()]
+    return [_result(choice, *found[choice]) for choice in choices]

@@ -5,10 +5,10 @@ from statistics import median
 from reprokit.bundle.failure import Failure, Mismatch
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.text import clip
+from reprokit.failure.signature import TUNING_FAILURE, site
 from reprokit.report.markdown import block, code, collapse_repeats, listing, one_line, paragraphs, prose
 from reprokit.report.targets import target_kinds
 from reprokit.report.title import importer_of
-from reprokit.trial.signature import TUNING_FAILURE, site
 
 _MESSAGE_LINES = 14
 _MESSAGE_LENGTH = 1500

@@ -4,6 +4,7 @@ import re
 
 from reprokit.bundle.bisection import Bisection, SubmoduleCulprit
 from reprokit.bundle.model import Bundle
+from reprokit.report.bisection import finding, support
 from reprokit.report.markdown import code, listing, paragraphs, prose
 
 REPOSITORY = "apache/tvm"
@@ -22,18 +23,13 @@ def _pull_request(number: int, linked: bool) -> str:
     )
 
 
-def _named_commit(bisection: Bisection, sha: str, linked: bool) -> str:
-    verb, here, parent = {
-        "regression": ("Introduced by", "fails", "passes"),
-        "fix": ("Fixed by", "passes", "fails"),
-        None: ("Changed by", "", ""),
-    }[bisection.direction]
-    text, commit = f"**{verb}** {_commit(sha, linked)}", bisection.commit
+def _about_commit(bisection: Bisection, linked: bool) -> str:
+    text, commit = "", bisection.commit
     if commit and commit.pull_request:
         text += f" ({_pull_request(commit.pull_request, linked)})"
     if commit and commit.subject:
         text += ", “" + prose(re.sub(r" \(#\d+\)$", "", commit.subject), 200) + "”"
-    text += f". The script {here} on that commit and {parent} on its parent." if here else "."
+    text = f"{text}. {support(bisection, lambda words: prose(words, 300))}".rstrip()
     if commit and commit.cherry_picks:
         text += f" Also applied as {listing([_commit(pick, linked) for pick in commit.cherry_picks])}."
     if commit and commit.files:
@@ -53,29 +49,25 @@ def _inside(submodule: SubmoduleCulprit | None) -> str:
 
 
 def _finding(bisection: Bisection, linked: bool) -> str:
-    change = {"regression": "The regression", "fix": "The fix", None: "The change"}[bisection.direction]
+    if not (
+        bisection.culprit
+        or bisection.dependency
+        or bisection.candidates
+        or (bisection.releases and bisection.direction)
+    ):
+        return ""
+    start = finding(bisection, lambda sha: _commit(sha, linked), lambda words: prose(words, 60))
+    start = re.sub(r"^\w+ by", r"**\g<0>**", start)
     if bisection.culprit:
-        return _named_commit(bisection, bisection.culprit, linked) + _inside(bisection.submodule)
-    if dependency := bisection.dependency:
-        before, after = prose(dependency.before, 60), prose(dependency.after, 60)
-        return f"**{change} follows {code(dependency.name, 60)}**, between its versions {before} and {after}."
-    if candidates := bisection.candidates:
-        names = listing([_commit(sha, linked) for sha in candidates], 10)
-        return f"Bisection did not settle on one commit. The candidates are {names}."
-    if (releases := bisection.releases) and bisection.direction:
-        before, after = prose(releases.before, 60), prose(releases.after, 60)
-        return f"{change} lies between {before} and {after}; the commit is not known."
-    return ""
-
-
-def _precision(bisection: Bisection) -> tuple[bool, bool, bool]:
-    return bool(bisection.culprit), bool(bisection.dependency), bool(bisection.candidates)
+        return start + _about_commit(bisection, linked) + _inside(bisection.submodule)
+    names = listing([_commit(sha, linked) for sha in bisection.candidates], 10)
+    return f"{start}. The candidates are {names}." if names and not bisection.dependency else f"{start}."
 
 
 def culprits(bundle: Bundle, *, linked: bool) -> str:
     """GitHub links a bare sha and `#123` to the repository that holds the issue; a forum needs `linked`."""
     best: dict[object, Bisection] = {}
-    for bisection in sorted(bundle.bisections, key=_precision):
+    for bisection in sorted(bundle.bisections, key=lambda found: (bool(found.culprit), found.precision)):
         releases = bisection.releases
         best[bisection.direction, (releases.before, releases.after) if releases else bisection.range] = (
             bisection

@@ -7,9 +7,9 @@ from pathlib import PureWindowsPath
 from reprokit.bundle.kernel import Argument, Kernel
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.text import clip
+from reprokit.failure.tracebacks import TRACEBACK_BEGINS
 from reprokit.report.markdown import block, code, collapse_repeats, folded, paragraphs
 from reprokit.report.targets import kernels_of_interest
-from reprokit.trial.tracebacks import TRACEBACK_BEGINS
 
 STANDALONE_SCRIPT = "tuning_repro.py"
 _EMPTY_SOURCE_LINE = re.compile(r"^    \n", re.MULTILINE)

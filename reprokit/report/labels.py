@@ -3,8 +3,8 @@
 import re
 
 from reprokit.bundle.model import Bundle
+from reprokit.failure.signature import TUNING_FAILURE
 from reprokit.report.targets import target_kinds
-from reprokit.trial.signature import TUNING_FAILURE
 
 _BACK_ENDS = {"c", "cuda", "llvm", "metal", "nvptx", "opencl", "rocm", "vulkan", "webgpu"}
 _BY_PATH = {

@@ -9,8 +9,8 @@ from packaging.utils import canonicalize_name
 
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
+from reprokit.bundle.versions import parse_version
 from reprokit.report.markdown import block, code, folded, listing, paragraphs, prose
-from reprokit.report.versions import parse_version
 
 _LANGUAGES = {".py": "python", ".sh": "sh", ".json": "json", ".cu": "cuda", ".toml": "toml", ".yaml": "yaml"}
 _IMPORT = re.compile(r"^[ \t]*(?:from|import) +(\w+)", re.MULTILINE)
@@ -72,7 +72,10 @@ def _run_line(reproducer: Reproducer, command: list[str]) -> str:
     if reproducer.import_paths:
         variables["PYTHONPATH"] = ":".join(reproducer.import_paths)
     settings = [f"{name}={shlex.quote(v)}" for name, v in variables.items() if _VARIABLE_NAME.fullmatch(name)]
-    return " ".join([*settings, shlex.join(command)])
+    # Inside quotes, a shell would not expand the ~ that stands for the home folder.
+    return re.sub(
+        r"(?<!\S)'([\w=-]*)~(/[\w./-]*)'", r'"\1$HOME\2"', " ".join([*settings, shlex.join(command)])
+    )
 
 
 def _commands(bundle: Bundle) -> str:

@@ -5,12 +5,13 @@ import shlex
 import textwrap
 from collections.abc import Sequence
 
-from reprokit.bundle.bisection import Bisection
 from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle, Finding, Replay
+from reprokit.failure.kinds import policy
+from reprokit.failure.signature import headline, script_frame, site
+from reprokit.report.bisection import finding
 from reprokit.report.columns import columns
 from reprokit.report.environment_text import gpu_text, tvm_text
-from reprokit.trial.signature import headline, script_frame, site
 
 _STAGES = {
     "import": "importing TVM",
@@ -71,23 +72,12 @@ def _shrunk(bundle: Bundle) -> str | None:
     return f"{', '.join(changed) or 'no smaller shape found'} ({shrink.trials} trials{unfinished})"
 
 
-def bisection_text(found: Bisection) -> str:
-    what = {"regression": "introduced", "fix": "fixed", None: "changed"}[found.direction]
-    if found.culprit:
-        return f"{what} by {found.culprit[:10]} {found.commit.subject if found.commit else ''}"
-    if dependency := found.dependency:
-        return f"{what} between {dependency.name} {dependency.before} and {dependency.after}"
-    if found.candidates:
-        return f"{what} by one of {len(found.candidates)} commits"
-    if found.releases:
-        return f"{what} between {found.releases.before} and {found.releases.after}"
-    return f"no change: both ends gave {found.unchanged}" if found.unchanged else "no answer"
+def replay_table(replays: Sequence[Replay], *, measured: bool = False) -> str:
+    """The detail of `reproduced` only repeats the failure, unless that is `measured`."""
 
-
-def replay_table(replays: Sequence[Replay], indent: str = "") -> str:
     def remarks(replay: Replay) -> str:
         ported = [f"ported: {', '.join(replay.adaptations)}"] if replay.adaptations else []
-        detail = [] if replay.verdict == "reproduced" and "slower" not in replay.detail else [replay.detail]
+        detail = [] if replay.verdict == "reproduced" and not measured else [replay.detail]
         # The ffi has its own column.
         notes = [note for note in replay.notes if not note.startswith("apache-tvm-ffi ")]
         return "; ".join(filter(None, [*detail, *ported, *notes]))
@@ -96,7 +86,7 @@ def replay_table(replays: Sequence[Replay], indent: str = "") -> str:
         return replay.tvm if replay.version in (None, replay.tvm) else f"{replay.tvm} ({replay.version})"
 
     rows = [[label(r), r.packages.get("apache-tvm-ffi", "-"), r.verdict, remarks(r)] for r in replays]
-    return columns([["TVM", "ffi", "Verdict", "Notes" if any(row[3] for row in rows) else ""], *rows], indent)
+    return columns([["TVM", "ffi", "Verdict", "Notes" if any(row[3] for row in rows) else ""], *rows])
 
 
 def findings_text(findings: Sequence[Finding]) -> str:
@@ -135,11 +125,17 @@ def summary(bundle: Bundle) -> str:
         ("Shrunk", _shrunk(bundle)),
         ("Boundary", bundle.shrink.rule if bundle.shrink else None),
         *(("Note", note) for note in (bundle.shrink.notes if bundle.shrink else ())),
-        *(("Bisected", f"{found.range}: {bisection_text(found)}") for found in bundle.bisections),
+        *(
+            (
+                "Bisected",
+                f"{found.range}: {finding(found, lambda sha: sha[:10])} {found.commit.subject if found.commit else ''}",
+            )
+            for found in bundle.bisections
+        ),
     ]
     parts = [columns([[name, value] for name, value in facts if value])]
     if bundle.replays:
-        parts.append(replay_table(bundle.replays))
+        parts.append(replay_table(bundle.replays, measured=policy(failure).is_measured))
     if bundle.findings:
         parts.append(f"Findings (guesses)\n{findings_text(bundle.findings)}")
     return "\n\n".join(parts)

@@ -4,9 +4,9 @@ import re
 
 from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle
+from reprokit.failure.signature import DEVICE_FAULT, TUNING_FAILURE, site
 from reprokit.report.markdown import listing, one_line
 from reprokit.report.targets import target_kinds
-from reprokit.trial.signature import DEVICE_FAULT, TUNING_FAILURE, site
 
 _LENGTH = 170
 _SEARCH_WORDS = 5

@@ -1,17 +1,15 @@
 """Which versions are affected, said from the results that the bundle holds and from nothing else."""
 
-import re
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from reprokit.bundle.base import Verdict
 from reprokit.bundle.model import Bundle, Replay
+from reprokit.bundle.versions import FFI, parse_version
 from reprokit.report.markdown import code, listing, one_line, paragraphs, prose, table
 
-_FFI = "apache-tvm-ffi"
-_RELEASE_PROBE = re.compile(r"(?P<version>\d+\.[\w.]+)(?: with (?P<package>\S+) (?P<pin>\S+))?")
 _MOST_ROWS = 30
 _RESULTS = {
     "reproduced": "**fails**",
@@ -36,19 +34,12 @@ class Sighting:
         return parse_version(self.name)
 
 
-def parse_version(text: str | None) -> Version | None:
-    try:
-        return Version((text or "")[:100])
-    except InvalidVersion:
-        return None
-
-
-def _of_replay(replay: Replay) -> Sighting:
+def _of_replay(replay: Replay, is_flaky: bool) -> Sighting:
     notes = [] if replay.verdict in ("reproduced", "passed") else [prose(replay.detail, 140)]
     if replay.adaptations:
         notes.append("script adapted to this version's API")
-    if replay.confidence:
-        notes.append(f"{replay.runs} runs, {replay.confidence:.1%} confidence")
+    if replay.confidence and is_flaky:
+        notes.append(f"{replay.runs} runs, {min(replay.confidence, 0.999):.1%} confidence")
     name = replay.tvm if parse_version(replay.tvm) else replay.version or "a local build"
     return Sighting(name, replay.verdict, replay.packages, "; ".join(filter(None, notes)))
 
@@ -58,23 +49,24 @@ def _seen_outside_replays(bundle: Bundle) -> list[Sighting]:
     if environment.tvm.version and not bundle.failure.partial:
         seen.append(Sighting(environment.tvm.version, "reproduced", environment.packages, "first seen here"))
     for probe in (probe for bisection in bundle.bisections for probe in bisection.probes):
-        if release := _RELEASE_PROBE.fullmatch(probe.subject):
-            packages = {release["package"]: release["pin"]} if release["package"] else {}
+        if probe.wheel:
+            release, ffi = probe.wheel
+            packages = {FFI: ffi} if ffi else {}
             note = "" if probe.verdict in ("reproduced", "passed") else prose(probe.detail, 140)
-            seen.append(Sighting(release["version"], probe.verdict, packages, note))
+            seen.append(Sighting(release, probe.verdict, packages, note))
     if bundle.shrink and bundle.shrink.passes_on and parse_version(bundle.shrink.passes_on):
         seen.append(Sighting(bundle.shrink.passes_on, "passed"))
     return seen
 
 
 def _repeats(earlier: Sighting, later: Sighting) -> bool:
-    same_ffi = len({row.packages[_FFI] for row in (earlier, later) if _FFI in row.packages}) < 2
+    same_ffi = len({row.packages[FFI] for row in (earlier, later) if FFI in row.packages}) < 2
     return _key(earlier) == _key(later) and earlier.verdict == later.verdict and same_ffi
 
 
 def sightings(bundle: Bundle) -> list[Sighting]:
     """Oldest first. A version appears twice when it ran with two sets of packages, or results disagree."""
-    seen = [_of_replay(replay) for replay in bundle.replays]
+    seen = [_of_replay(replay, bundle.flakiness is not None) for replay in bundle.replays]
     for extra in _seen_outside_replays(bundle):
         if not any(_repeats(row, extra) for row in seen):
             seen.append(extra)
@@ -149,7 +141,10 @@ def affected(bundle: Bundle) -> str:
     reported = bundle.environment.tvm.version
     if bundle.failure.partial:
         where = f" on {prose(reported, 60)}" if reported else ""
-        confirmed = any(standing.failing for standing in found)
+        probes = [probe for bisection in bundle.bisections for probe in bisection.probes]
+        confirmed = any(standing.failing for standing in found) or any(
+            p.verdict == "reproduced" for p in probes
+        )
         clauses.insert(0, f"reported{where}" + ("" if confirmed else " and not reproduced since"))
     elif len(found) == 1:
         clauses.append("no other release was tried")
@@ -168,7 +163,7 @@ def version_table(bundle: Bundle) -> str:
     if len(rows) < 2 and not bundle.replays:
         return ""
     deciding = [name for standing in standings(bundle) for name in standing.deciding_packages()]
-    packages = list(dict.fromkeys([_FFI, *deciding]))[:3]
+    packages = list(dict.fromkeys([FFI, *deciding]))[:3]
     lines = [
         (
             prose(row.name, 60),
@@ -188,13 +183,13 @@ def version_table(bundle: Bundle) -> str:
 def _caveat(bundle: Bundle) -> str:
     """Each release runs with an apache-tvm-ffi of its own, so a table alone does not convict TVM."""
     failing, passing = (
-        {row.packages[_FFI] for row in sightings(bundle) if row.verdict == verdict and _FFI in row.packages}
+        {row.packages[FFI] for row in sightings(bundle) if row.verdict == verdict and FFI in row.packages}
         for verdict in ("reproduced", "passed")
     )
     settled = any(found.culprit or found.dependency or found.releases for found in bundle.bisections)
     if settled or not failing or not passing or failing & passing:
         return ""
-    return f"The runs that fail and those that pass also differ in `{_FFI}`, which may be what matters."
+    return f"The runs that fail and those that pass also differ in `{FFI}`, which may be what matters."
 
 
 def version_advice(bundle: Bundle) -> list[str]:

@@ -20,10 +20,9 @@ KINDS = {
     "objects": "compiled files, shared between commits",
     "trees": "work trees",
     "repositories": "copies of repositories",
-    "verdicts": "what each commit did, for resuming",
+    "verdicts": "results of unfinished searches",
     "logs": "build logs",
     "environments": "Python environments",
-    "shrink": "verdicts of unfinished shrinks",
     "downloads": "wheels, as uv keeps them",
 }
 """What can be made again. Anything else in the cache, such as the record of trust, is never removed."""
@@ -33,7 +32,7 @@ _DRAFT_SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Entry:
+class CacheEntry:
     kind: str
     path: Path
     bytes: int
@@ -61,7 +60,7 @@ def hold(entry: Path) -> ExitStack:
     return lease
 
 
-def entries() -> list[Entry]:
+def entries() -> list[CacheEntry]:
     """Least recently used first. A file linked from several entries counts once."""
     counted: set[tuple[int, int]] = set()
     found = []
@@ -69,14 +68,16 @@ def entries() -> list[Entry]:
         folder = cache_root() / kind
         if kind == "downloads":
             found += (
-                [Entry(kind, folder, _size(folder, counted), time.time(), True)] if folder.exists() else []
+                [CacheEntry(kind, folder, _size(folder, counted), time.time(), True)]
+                if folder.exists()
+                else []
             )
             continue
         for path in sorted(folder.glob("*/")):
             with suppress(FileNotFoundError):  # Another run pruned it.
                 complete = (path / COMPLETE).exists()
                 last_used = (path / COMPLETE if complete else path).stat().st_mtime
-                found.append(Entry(kind, path, _size(path, counted), last_used, complete))
+                found.append(CacheEntry(kind, path, _size(path, counted), last_used, complete))
     return sorted(found, key=lambda entry: entry.last_used)
 
 
@@ -92,7 +93,7 @@ def _size(folder: Path, counted: set[tuple[int, int]]) -> int:
     return total
 
 
-def prune(max_bytes: int, *, unused_days: float | None = None) -> list[Entry]:
+def prune(max_bytes: int, *, unused_days: float | None = None) -> list[CacheEntry]:
     """Remove what is half-made or long unused, then the least recently used until the rest fits."""
     present = entries()
     total = sum(entry.bytes for entry in present)
@@ -108,7 +109,7 @@ def prune(max_bytes: int, *, unused_days: float | None = None) -> list[Entry]:
     return removed
 
 
-def _remove(entry: Entry) -> bool:
+def _remove(entry: CacheEntry) -> bool:
     if entry.kind == "downloads":
         uv(["cache", "clean", "--cache-dir", str(entry.path)])  # It has its own locks.
         return True

@@ -12,6 +12,18 @@ class RuntimeUnavailable(MachineError):
 
 
 @dataclass(frozen=True)
+class Build:
+    """How a commit was compiled."""
+
+    step: str
+    """`fast`, `batched` or `plain`."""
+    key: str
+    """Commits that share one compiled build have the same key."""
+    left_out: str = ""
+    """The flags that were asked for and did not configure."""
+
+
+@dataclass(frozen=True)
 class Runtime:
     label: str
     """What the user sees: a version, a short commit or an interpreter's path."""
@@ -32,3 +44,11 @@ class Runtime:
 
     notes: tuple[str, ...] = ()
     """How this differs from what was asked for, in sentences for the user."""
+
+    build: Build | None = None
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same for two runtimes that hold the same code. For a wheel or a commit, on any machine."""
+        paths = None if self.build or self.packages else (self.python, self.import_paths)
+        return self.label, self.build, dict(self.packages), paths

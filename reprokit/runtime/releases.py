@@ -5,17 +5,15 @@ import time
 import tomllib
 from dataclasses import asdict, dataclass
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from reprokit.bundle import atomic
+from reprokit.bundle.versions import TVM, parse_version
 from reprokit.errors import InputError
 from reprokit.runtime.cache import cache_folder
 from reprokit.runtime.model import RuntimeUnavailable
 from reprokit.runtime.packages import checked_name
 from reprokit.runtime.uv import NoSolution, uv
-
-TVM = "apache-tvm"
-FFI = "apache-tvm-ffi"
 
 _FRESH_SECONDS = 3600
 _NEAR_SHOWN = 5
@@ -70,14 +68,6 @@ def list_releases(name: str = TVM) -> list[Release]:
     if not known:
         raise RuntimeUnavailable(f"the package index has no wheel of {name} for this machine")
     return known
-
-
-def parse_version(text: str | None) -> Version | None:
-    """As people type them: v0.26, V0.26.0, 0.25.0.rc0."""
-    try:
-        return Version((text or "").strip())
-    except InvalidVersion:
-        return None
 
 
 def find_release(text: str, name: str = TVM) -> Release | None:

@@ -8,10 +8,11 @@ from datetime import datetime, timedelta
 
 from reprokit.bundle import atomic
 from reprokit.bundle.model import Bundle
+from reprokit.bundle.versions import FFI, TVM, parse_version
 from reprokit.runtime.cache import cache_folder, digest
 from reprokit.runtime.model import Runtime
 from reprokit.runtime.packages import checked_name, find_python, install, requirement
-from reprokit.runtime.releases import FFI, TVM, Release, parse_version
+from reprokit.runtime.releases import Release
 from reprokit.runtime.uv import NoSolution
 
 # Other builds of TVM itself, and tools that load in any run.

@@ -37,51 +37,37 @@ class Change:
 
 
 class Search:
-    """`weights[i]` is how likely the step from position i - 1 to i is to be the change.
+    """`weights[i]` is how likely the step from position i - 1 to i is to be the change."""
 
-    A flaky bug can pass by luck but never fail by luck, so a good answer that the result rests on must be
-    given `passes_needed` times.
-    """
-
-    def __init__(
-        self, weights: Sequence[float], *, chance_of_regression: float = 0.5, passes_needed: int = 1
-    ) -> None:
+    def __init__(self, weights: Sequence[float], *, chance_of_regression: float = 0.5) -> None:
         self.reweigh(weights)
         self._chance_of_regression = min(max(chance_of_regression, 0.01), 0.99)
-        self._passes_needed = passes_needed
-        self._passes: dict[int, int] = {}
-        self._presumed: set[int] = set()
         self.answers: dict[int, Answer] = {}
-
-    def presume_bad(self, position: int) -> None:
-        """Go by hearsay for now. It is asked like any other before a result rests on it."""
-        self.answers[position] = True
-        self._presumed.add(position)
 
     def reweigh(self, weights: Sequence[float]) -> None:
         steps, total = len(weights) - 1, sum(weights[1:]) or 1.0
         belief = [(1 - _EVEN_SHARE) * weight / total + _EVEN_SHARE / steps for weight in weights[1:]]
         self._up_to = [0.0, *accumulate(belief)]
 
-    def tell(self, position: int, answer: Answer) -> None:
-        if position in self._presumed or not self.answers.get(position):
-            self.answers[position] = answer
-        self._presumed.discard(position)
-        if answer is False:
-            self._passes[position] = self._passes.get(position, 0) + 1
+    def tell(self, position: int, answer: Answer) -> bool:
+        """Returns whether the answer agrees with the one that it replaces."""
+        earlier = self.answers.get(position, answer)
+        self.answers[position] = answer
+        return earlier == answer
 
     @property
     def known(self) -> list[int]:
         return sorted(position for position, answer in self.answers.items() if answer is not None)
 
     @property
+    def changes(self) -> list[Change]:
+        pairs = (pair for pair in pairwise(self.known) if self.answers[pair[0]] != self.answers[pair[1]])
+        return [Change(before, after, regression=bool(self.answers[after])) for before, after in pairs]
+
+    @property
     def change(self) -> Change | None:
         """The first change seen. If there are several, it goes the way that the outermost answers do."""
-        known = self.known
-        for before, after in pairwise(known):
-            if self.answers[before] != self.answers[after]:
-                return Change(before, after, regression=bool(self.answers[after]))
-        return None
+        return next(iter(self.changes), None)
 
     @property
     def open_positions(self) -> list[int]:
@@ -95,12 +81,11 @@ class Search:
         return [position for position in inside if position not in self.answers]
 
     @property
-    def doubted(self) -> list[int]:
-        """Positions that the result rests on and that were only presumed, or may have passed by luck."""
+    def edges(self) -> list[int]:
+        """The positions that the result rests on. A bad one comes first, since it shows how flaky the bug is."""
         change, known = self.change, self.known
         edges = {change.before, change.after} if change else {*known[:1], *known[-1:]}
-        good = {at for at in edges if self.answers[at] is False and self._passes[at] < self._passes_needed}
-        return sorted(edges & self._presumed) or sorted(good)
+        return sorted(edges, key=lambda at: (not self.answers[at], at))
 
     def choose(self, seconds: Cost = _same, count: int = 1, step_seconds: Cost = _same) -> list[int]:
         """Up to `count` positions to ask together, for the most information a second. Empty when done.
@@ -109,7 +94,7 @@ class Search:
         """
         positions = self.open_positions
         if not positions:
-            return self.doubted[:count]
+            return []
         place, asked = self._places(positions), sorted(self.answers)
         chosen, cuts = list[int](), [0.0, 1.0]
 
@@ -163,8 +148,12 @@ def _information(place: float, cuts: list[float]) -> float:
     return sum(-part * math.log2(part / sum(parts)) for part in parts if part > 0)
 
 
-def finish(search: Search, ask: Callable[[int], Answer]) -> Change | None:
-    """Run a search to its end, one question at a time, all at the same cost."""
-    while chosen := search.choose():
-        search.tell(chosen[0], ask(chosen[0]))
-    return search.change
+def finish(
+    search: Search, ask: Callable[[int], Answer], confirm: Callable[[int], Answer] | None = None
+) -> Change | None:
+    """Run a search to its end. It goes on wherever `confirm`, a more careful question, overturns an edge."""
+    while True:
+        while chosen := search.choose():
+            search.tell(chosen[0], ask(chosen[0]))
+        if confirm is None or all(search.tell(at, confirm(at)) for at in search.edges):
+            return search.change

@@ -11,7 +11,7 @@ _ALPHA = 0.01 / len(ROUNDS)
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SpeedComparison:
     answer: Literal["slower", "same", "cannot tell"]
     p_value: float
     ratio: float | None
@@ -26,7 +26,7 @@ def _above(first: Sequence[float], second: Sequence[float]) -> float:
 
 def against_baseline(
     values: Sequence[float], baseline: Sequence[float], least_effect: float, *, lower_is_better: bool = True
-) -> Comparison:
+) -> SpeedComparison:
     """Slower: surely worse, and typically by the least effect. Same: surely not worse by that much."""
     worse, better = (values, baseline) if lower_is_better else (baseline, values)
     ratio = median(worse) / median(better) if median(better) > 0 else None
@@ -34,15 +34,15 @@ def against_baseline(
     # Half way to the bar, so that a difference that is sure but small cannot pass by one noisy median.
     half = [value + abs(value) * least_effect / 2 for value in better]
     if (p_value := _above(worse, half)) < _ALPHA and median(worse) >= median(bar):
-        return Comparison("slower", p_value, ratio)
+        return SpeedComparison("slower", p_value, ratio)
     if (p_same := _above(bar, worse)) < _ALPHA:
-        return Comparison("same", p_same, ratio)
-    return Comparison("cannot tell", p_value, ratio)
+        return SpeedComparison("same", p_same, ratio)
+    return SpeedComparison("cannot tell", p_value, ratio)
 
 
 def against_threshold(
     values: Sequence[float], threshold: float, *, lower_is_better: bool = True
-) -> Comparison:
+) -> SpeedComparison:
     """A sign test on which side of the threshold the values fall."""
     from scipy.stats import binomtest
 
@@ -51,5 +51,5 @@ def against_threshold(
     ratio = worse / better if better > 0 else None
     p_value = float(binomtest(over, len(values)).pvalue) / 2
     if p_value >= _ALPHA:
-        return Comparison("cannot tell", p_value, ratio)
-    return Comparison("slower" if 2 * over > len(values) else "same", p_value, ratio)
+        return SpeedComparison("cannot tell", p_value, ratio)
+    return SpeedComparison("slower" if 2 * over > len(values) else "same", p_value, ratio)

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from reprokit.shrink.source import Function, Source, decorators, is_kernel, last_name, text_of
+from reprokit.source.file import Function, Source, decorators, is_kernel, last_name, root_name, text_of
+from reprokit.source.names import Names
 
-Variable = tuple[ast.AST | None, str]
+ScopedName = tuple[ast.AST | None, str]
 """The function or module that holds it, and its name."""
 
-PROCESS: Variable = (None, "the state of the process")
-RANDOMNESS: Variable = (None, "the state of the random generators")
+PROCESS: ScopedName = (None, "the state of the process")
+RANDOMNESS: ScopedName = (None, "the state of the random generators")
 
 _DEEPEST_HARMLESS_CALL = 3
 _READS_ONLY = re.compile(
@@ -35,9 +36,9 @@ _SHARES_MEMORY = {
 
 @dataclass
 class Effects:
-    reads: set[Variable] = field(default_factory=set)
-    binds: set[Variable] = field(default_factory=set)
-    changes: set[Variable] = field(default_factory=set)
+    reads: set[ScopedName] = field(default_factory=set)
+    binds: set[ScopedName] = field(default_factory=set)
+    changes: set[ScopedName] = field(default_factory=set)
     members: set[str] = field(default_factory=set)
     """Names that it may look up in another module or in an IR module."""
 
@@ -51,14 +52,8 @@ def own_nodes(statement: ast.stmt) -> Iterator[ast.AST]:
         waiting += [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.stmt)]
 
 
-def _root(node: ast.AST) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else ""
-
-
 def _dotted(node: ast.AST) -> str:
-    return f"{_dotted(node.value)}.{node.attr}" if isinstance(node, ast.Attribute) else _root(node)
+    return f"{_dotted(node.value)}.{node.attr}" if isinstance(node, ast.Attribute) else root_name(node)
 
 
 def _objects_in(node: ast.AST) -> Iterator[str]:
@@ -104,15 +99,11 @@ class Analysis:
             (node for node in source.nodes if isinstance(node, ast.stmt)),
             key=lambda node: (node.lineno, node.col_offset),
         )
-        self._locals = self._find_locals()
-        self._libraries = {
-            (alias.asname or alias.name).partition(".")[0]
-            for node in self.statements
-            if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0)
-            for alias in node.names
-            if (getattr(node, "module", None) or alias.name).partition(".")[0] not in own_modules
-        }
-        self._values: dict[Variable, list[tuple[ast.stmt, ast.AST]]] = {}
+        self._names = Names(source)
+        self._locals = self._names.variables
+        imported = self._names.packages().items()
+        self._libraries = {name for name, package in imported if package and package not in own_modules}
+        self._values: dict[ScopedName, list[tuple[ast.stmt, ast.AST]]] = {}
         for statement in self.statements:
             value = getattr(statement, "value", None) or getattr(statement, "iter", None) or statement
             for name in _bound_names(statement):
@@ -141,23 +132,10 @@ class Analysis:
             (up for up in self._source.ancestors(node) if isinstance(up, Function)), self._source.tree
         )
 
-    def _find_locals(self) -> set[Variable]:
-        found: set[Variable] = set()
-        shared: set[Variable] = set()
-        for statement in self.statements:
-            scope = self.scope(statement)
-            found |= {(scope, name) for name in _bound_names(statement)}
-            if isinstance(statement, Function):
-                found |= {(statement, n.arg) for n in ast.walk(statement.args) if isinstance(n, ast.arg)}
-            elif isinstance(statement, ast.Global | ast.Nonlocal):
-                shared |= {(scope, name) for name in statement.names}
-        return found - shared
-
-    def _variable(self, node: ast.AST, name: str) -> Variable:
-        scope = self.scope(node)
-        while (scope, name) not in self._locals and scope is not self._source.tree:
-            scope = self.scope(scope)
-        return scope, name
+    def _variable(self, node: ast.AST, name: str) -> ScopedName:
+        home = self._names.scope_of(name, node)
+        # Members of a class count as variables of the code around it.
+        return (home if isinstance(home, Function) else self.scope(home)), name
 
     def _effects_of(self, statement: ast.stmt) -> Effects:
         effects = Effects(reads={PROCESS})
@@ -186,9 +164,9 @@ class Analysis:
 
     def _names_changed(self, node: ast.AST, statement: ast.stmt) -> Iterator[str]:
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            yield _root(node)
+            yield root_name(node)
         elif isinstance(node, ast.AugAssign):
-            yield _root(node.target)
+            yield root_name(node.target)
         elif isinstance(node, ast.Call):
             outputs = [keyword for keyword in node.keywords if keyword.arg == "out"]
             parts = [node.func, *node.args, *node.keywords] if self._may_change(node, statement) else outputs
@@ -203,12 +181,12 @@ class Analysis:
             return False
         if isinstance(call.func, ast.Name) and call.func.id in self._harmless:
             return False
-        is_library = _root(call) in self._libraries and not any(
+        is_library = root_name(call) in self._libraries and not any(
             isinstance(inner, ast.Call) for inner in ast.walk(call.func)
         )
         return not is_library or (isinstance(statement, ast.Expr) and statement.value is call)
 
-    def _hidden_changes(self, node: ast.AST, statement: ast.stmt) -> Iterator[Variable]:
+    def _hidden_changes(self, node: ast.AST, statement: ast.stmt) -> Iterator[ScopedName]:
         match node:
             case ast.Call() if "seed" in last_name(node):
                 yield RANDOMNESS
@@ -219,7 +197,7 @@ class Analysis:
             case ast.Call() if _SETS_UP_THE_PROCESS.fullmatch(last_name(node)):
                 yield PROCESS
             case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()) if (
-                _root(node) in self._libraries
+                root_name(node) in self._libraries
             ):
                 yield PROCESS
             case ast.alias(name="*") | ast.ImportFrom(module="__future__") | ast.keyword(arg="autouse"):
@@ -228,7 +206,7 @@ class Analysis:
                 if name.startswith("pytest_") or any(map(_SETS_UP_THE_PROCESS.fullmatch, decorators(node))):
                     yield PROCESS
 
-    def _with_aliases(self, variable: Variable, found: set[Variable]) -> set[Variable]:
+    def _with_aliases(self, variable: ScopedName, found: set[ScopedName]) -> set[ScopedName]:
         values = self._values.get(variable, [])
         is_fixed = bool(values) and all(self._is_fixed(statement, value) for statement, value in values)
         if (
@@ -254,7 +232,7 @@ class Analysis:
             for part in parts
         )
 
-    def escaping(self, statement: ast.stmt) -> set[Variable]:
+    def escaping(self, statement: ast.stmt) -> set[ScopedName]:
         """What a statement in a function changes for the function's callers."""
         scope, effects = self.scope(statement), self.effects[statement]
         if not isinstance(scope, Function):
@@ -267,7 +245,7 @@ class Analysis:
         """Whoever names a function, or its class, may make the changes that its body makes."""
         before = -1
         while before != (before := sum(len(effects.changes) for effects in self.effects.values())):
-            made: dict[Variable, set[Variable]] = {}
+            made: dict[ScopedName, set[ScopedName]] = {}
             for statement in self.statements:
                 if escaping := self.escaping(statement):
                     function = self.scope(statement)

@@ -8,18 +8,19 @@ from reprokit.bundle.model import Bundle
 from reprokit.bundle.redaction import redact
 from reprokit.bundle.shrinking import Shrink
 from reprokit.errors import InputError
+from reprokit.execute.forked import ForkedBackend
+from reprokit.execute.launch import Backend
+from reprokit.failure.kinds import policy
+from reprokit.oracle.backends import choose_backend
+from reprokit.oracle.journal import Journal
+from reprokit.oracle.oracle import Oracle
 from reprokit.progress import Progress, silent
-from reprokit.runtime.cache import digest
 from reprokit.runtime.model import Runtime
 from reprokit.shrink import setting
-from reprokit.shrink.journal import Journal
 from reprokit.shrink.saving import Saver
 from reprokit.shrink.shrinker import CannotShrink, Shrinker
 from reprokit.shrink.space import check_params, parse_param
-from reprokit.shrink.trials import Trials
-from reprokit.trial.backends import choose_backend
-from reprokit.trial.forked import ForkedBackend
-from reprokit.trial.launch import Backend
+from reprokit.shrink.trials import SearchState, Trials
 
 DEFAULT_BUDGET = 120.0
 
@@ -60,7 +61,7 @@ def shrink(
 def _refuse_the_unsuitable(bundle: Bundle) -> None:
     if not bundle.reproducer.command:
         raise CannotShrink("the bundle has no command, because its report held no runnable script", 2)
-    if bundle.failure.kind == "slow":
+    if policy(bundle.failure).is_measured:
         why = "a smaller shape would time launch overhead and caches, not the slowdown that was seen"
         raise CannotShrink(why, 2)
 
@@ -79,17 +80,21 @@ def _shrink(
     backend = backend or choose_backend(bundle, prefer_host=True)
     runtime = runtime or setting.failing_runtime(bundle, backend)
     witness = setting.find_witness(bundle, backend, progress)
-    journal = Journal(digest(bundle.created, path.resolve()))
+    journal = Journal(bundle.created, path.resolve())
     progress(f"Shrinking for up to {budget:g} s. Ctrl-C keeps the best so far")
-    with (
-        ForkedBackend(setting.preloads(bundle.reproducer)) as forked,
-        Trials(bundle, runtime, backend, journal, setting.file_guard(path)) as trials,
-    ):
+    with ForkedBackend(setting.preloads(bundle.reproducer)) as forked:
+        trials = Trials(
+            Oracle(bundle, backend, journal),
+            runtime,
+            setting.file_guard(path) if backend.container_python() is None else None,
+            SearchState(slowest=bundle.seconds or 0.0),
+            forked if setting.may_fork(bundle, backend) else None,
+        )
         shrinker = Shrinker(bundle, trials, params, progress)
         saver = Saver(path, bundle, shrinker)
         shrinker.on_change = saver.save_if_due
         try:
-            shrinker.run(budget, forked if setting.may_fork(bundle, backend) else None, witness)
+            shrinker.run(budget, witness)
         except CannotShrink:
             # What was seen here says nothing about a run after the machine has been put right.
             journal.discard()
@@ -98,6 +103,6 @@ def _shrink(
             saver.save_if_changed()
             raise
         saved = saver.save(details_from=runtime if backend.container_python() is None else None)
-    if not trials.cut_short:
+    if not trials.state.cut_short:
         journal.discard()
     return saved

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reprokit.shrink import vocabulary
-from reprokit.shrink.source import Function, Source, Span, last_name, text_of
+from reprokit.source.file import Function, Source, Span, last_name, text_of
 
 Role = Literal["named", "shape", "extent", "other", "setting"]
 
@@ -27,7 +27,7 @@ OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
 
 
 @dataclass(frozen=True)
-class Number:
+class NumberInCode:
     path: str
     span: Span
     value: int
@@ -91,10 +91,10 @@ class Reader:
         self._parents = source.parents
         self._functions = functions
 
-    def numbers(self) -> list[Number]:
+    def numbers(self) -> list[NumberInCode]:
         return sorted(self._numbers_in(self._source.tree), key=lambda number: number.span)
 
-    def _numbers_in(self, root: ast.AST) -> Iterator[Number]:
+    def _numbers_in(self, root: ast.AST) -> Iterator[NumberInCode]:
         waiting = [root]
         while waiting:
             node = waiting.pop()
@@ -104,7 +104,7 @@ class Reader:
             elif not isinstance(node, ast.JoinedStr):
                 waiting += ast.iter_child_nodes(node)
 
-    def _number(self, node: ast.expr) -> Number | None:
+    def _number(self, node: ast.expr) -> NumberInCode | None:
         value, span = self._value_and_span(node)
         if value is None or span is None or not 0 < value <= LARGEST_SIZE:
             return None
@@ -114,7 +114,9 @@ class Reader:
             return None
         if isinstance(getattr(node, "value", None), float) and role != "setting":
             role = "other"
-        return Number(self._source.path, span, value, role, name, self._repeat(node), self._in_loops(node))
+        return NumberInCode(
+            self._source.path, span, value, role, name, self._repeat(node), self._in_loops(node)
+        )
 
     def _value_and_span(self, node: ast.expr) -> tuple[int | None, Span | None]:
         """Of `128.0` and of the default in `getenv("N", "128")`, only the digits are the number."""

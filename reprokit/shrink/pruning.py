@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from reprokit.bundle.failure import Frame
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.shrink import trimming
-from reprokit.shrink.statements import Script
+from reprokit.shrink.statements import Statements
 from reprokit.shrink.trials import Trials
 
 
@@ -21,20 +21,20 @@ class Pruner:
     ) -> None:
         self._trials = trials
         self._start = self._best = start
-        self._control = Script(control) if control else None
+        self._control = Statements(control) if control else None
         self._accept = accept
         self._gone: frozenset[int] = frozenset()
 
     def prune(self, frames: Sequence[Frame], *, in_compiler: bool) -> None:
-        self._remove_statements(Script(self._start, frames))
+        self._remove_statements(Statements(self._start, frames))
         if in_compiler and (self._control or self._trials.witness):
-            self._remove_statements(Script(self._start, frames, boldly=True))
+            self._remove_statements(Statements(self._start, frames, aggressive=True))
         for trim in (trimming.without_unused_imports, trimming.without_unused_files):
             trimmed = trim(self._best)
             if trimmed != self._best and self._trials.verdicts([trimmed]) == ["reproduced"]:
                 self._keep(trimmed)
 
-    def _remove_statements(self, script: Script) -> None:
+    def _remove_statements(self, script: Statements) -> None:
         """All at once, then in runs of half the length, the last first since later code uses earlier."""
         waiting = script.removable()[::-1]
         length = len(waiting)
@@ -46,7 +46,7 @@ class Pruner:
                 return
             length = (length + 1) // 2
 
-    def _try_runs(self, script: Script, runs: list[list[int]]) -> list[list[int]]:
+    def _try_runs(self, script: Statements, runs: list[list[int]]) -> list[list[int]]:
         """Accept the first that works. Returns the others that did, which must now be tried on top of it."""
         cuts = [(run, script.with_dependants([*self._gone, *run])) for run in runs]
         new = [(run, cut, script.without(cut)) for run, cut in cuts if cut and cut != self._gone]

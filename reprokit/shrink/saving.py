@@ -7,17 +7,17 @@ from reprokit.bundle import store
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.redaction import redact
 from reprokit.diagnose.rules import diagnose
-from reprokit.diagnose.tools import TOOLS, run_tool
 from reprokit.errors import InputError, ReprokitError
+from reprokit.execute import details
+from reprokit.execute.outcome import Outcome
+from reprokit.execute.tools import TOOLS, run_tool
 from reprokit.runtime import trust
 from reprokit.runtime.model import Runtime
 from reprokit.shrink.shrinker import Shrinker
-from reprokit.trial import details
-from reprokit.trial.outcome import Outcome
 
 SECONDS_BETWEEN_SAVES = 3.0
 
-_OWN_FIELDS = ("reproducer", "shrink", "flakiness", "failure", "kernels", "kernels_left_out", "attachments")
+_OWN_FIELDS = ("reproducer", "shrink", "failure", "kernels", "kernels_left_out", "attachments")
 
 
 class Saver:
@@ -51,7 +51,6 @@ class Saver:
     def _shrunk(self) -> Bundle:
         form, start = self._shrinker.form, self._start
         shrunk = start.model_copy(update={"reproducer": form.reproducer, "shrink": self._shrinker.record()})
-        shrunk.flakiness = self._shrinker.flakiness
         if form.reproducer != start.reproducer and form.outcome and form.outcome.failure:
             native_stack = form.outcome.failure.native_stack or start.failure.native_stack
             shrunk.failure = form.outcome.failure.model_copy(update={"native_stack": native_stack})
@@ -66,6 +65,7 @@ class Saver:
             stale = {finding.rule for finding in diagnose(bundle)}
             for name in _OWN_FIELDS:
                 setattr(bundle, name, getattr(shrunk, name))
+            self._shrinker.observations.save_in(bundle)
             _refresh_findings(bundle, stale)
             # Before the write, so that a kill between the two cannot cost the bundle its trust.
             if was_trusted:

@@ -14,17 +14,20 @@ from platformdirs import user_cache_path
 from reprokit.bundle.model import Bundle, Replay
 from reprokit.bundle.redaction import remove_homes
 from reprokit.bundle.reproducer import PYTHON, Reproducer
+from reprokit.bundle.versions import FFI, parse_version
 from reprokit.errors import InputError, ReprokitError
+from reprokit.execute.forked import can_fork
+from reprokit.execute.launch import Backend
+from reprokit.execute.local import LocalBackend
+from reprokit.failure.kinds import policy
+from reprokit.probe.settings import FileGuard
 from reprokit.progress import Progress
-from reprokit.replay.job import Target, own_interpreter, runtime_for
 from reprokit.runtime.cache import cache_root
 from reprokit.runtime.interpreters import interpreter_runtime
 from reprokit.runtime.model import Runtime
-from reprokit.runtime.releases import FFI, find_release, parse_version
-from reprokit.shrink.source import python_sources
-from reprokit.trial.forked import can_fork
-from reprokit.trial.launch import Backend
-from reprokit.trial.local import LocalBackend
+from reprokit.runtime.releases import find_release
+from reprokit.runtime.selection import RuntimeChoice, own_interpreter, runtime_for
+from reprokit.source.file import python_sources
 
 _SAFE_BEFORE_A_FORK = ("tvm", "numpy", "onnx")
 
@@ -35,7 +38,6 @@ class Witness:
 
     name: str
     runtime: Runtime
-    needs_porting: bool = False
 
 
 def failing_runtime(bundle: Bundle, backend: Backend) -> Runtime:
@@ -49,7 +51,7 @@ def failing_runtime(bundle: Bundle, backend: Backend) -> Runtime:
         raise InputError(
             f"the bundle's TVM ({version or 'version unknown'}) has no wheel; name its interpreter with --python"
         )
-    return runtime_for(target, bundle, backend)
+    return runtime_for(target, bundle, backend.container_python())
 
 
 def find_witness(bundle: Bundle, backend: Backend, progress: Progress) -> Witness | None:
@@ -59,14 +61,14 @@ def find_witness(bundle: Bundle, backend: Backend, progress: Progress) -> Witnes
         pins = {FFI: replay.packages[FFI]} if FFI in replay.packages else None
         try:
             if target := _target_of(replay):
-                runtime = runtime_for(target, bundle, backend, pins)
-                return Witness(remove_homes(replay.tvm), runtime, bool(replay.adaptations))
+                runtime = runtime_for(target, bundle, backend.container_python(), pins)
+                return Witness(remove_homes(replay.tvm), runtime)
         except ReprokitError as error:
             progress(f"Cannot use {replay.tvm}, where the reproducer passed: {error}")
     return None
 
 
-def _target_of(replay: Replay) -> Target | None:
+def _target_of(replay: Replay) -> RuntimeChoice | None:
     if parse_version(replay.tvm):
         return find_release(replay.tvm)
     path = Path(os.path.expanduser(replay.tvm))
@@ -75,7 +77,7 @@ def _target_of(replay: Replay) -> Target | None:
     return path if is_python and path.is_file() else None
 
 
-def file_guard(bundle_path: Path) -> dict[str, object]:
+def file_guard(bundle_path: Path) -> FileGuard:
     """The probe's settings that keep candidates on the host from destroying the user's files."""
     temporary = (tempfile.gettempdir(), "/tmp", "/var/tmp", "/dev", "/proc")
     caches = (cache_root(), user_cache_path(), sys.pycache_prefix)
@@ -88,7 +90,7 @@ def file_guard(bundle_path: Path) -> dict[str, object]:
 
 def may_fork(bundle: Bundle, backend: Backend) -> bool:
     # A hang takes its time limit either way, and in a fresh process each trial is its own confirmation.
-    is_hang = bundle.failure.kind == "hang"
+    is_hang = policy(bundle.failure).costs_time_limit
     is_worth_it = not is_hang and any("tvm" in text for text in bundle.reproducer.files.values())
     return is_worth_it and isinstance(backend, LocalBackend) and can_fork(bundle.reproducer.command)
 

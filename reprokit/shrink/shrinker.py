@@ -9,20 +9,23 @@ from reprokit.bundle.failure import Flakiness
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.shrinking import Shrink
 from reprokit.errors import ReprokitError
+from reprokit.execute.run import DEFAULT_TIME_LIMIT
+from reprokit.failure.kinds import fails_in_compiler, policy
+from reprokit.oracle.cause import confirming
+from reprokit.oracle.experiment import SEARCHING, Controls, Evidence
+from reprokit.oracle.needs import needs_of
 from reprokit.progress import Progress
 from reprokit.search import repeats
 from reprokit.shrink.setting import Witness
-from reprokit.shrink.space import Param, fails_in_compiler
+from reprokit.shrink.space import Param
 from reprokit.shrink.steps import Attempt, Form
-from reprokit.shrink.trials import SEARCH_CONFIDENCE, OutOfTime, Seen, Trials
-from reprokit.trial.launch import Backend
-from reprokit.trial.needs import needs_of
-from reprokit.trial.run import DEFAULT_TIME_LIMIT
+from reprokit.shrink.trials import OutOfTime, Trials
 
 FORKED_ATTEMPTS = 2
 LONGEST_COLD_START = 15.0
 RUNS_TO_SEE_FLAKINESS = 8
 TRIALS_TO_SHRINK_A_HANG = 4
+_LOGS = dict.fromkeys(("output", "native_stack"))
 
 
 class CannotShrink(ReprokitError):
@@ -39,7 +42,8 @@ class Shrinker:
         self._earlier = bundle.shrink or Shrink(confirmed=True)
         earlier = self._earlier
         self.form = Form(bundle.reproducer, earlier.parameters, None, earlier.nearest_passing, earlier.rule)
-        self.flakiness = bundle.flakiness
+        self.observations = trials.oracle.observations
+        self._is_hang = policy(bundle.failure).costs_time_limit
         self.on_change: Callable[[], None] = lambda: None
         self._start = self.form
         self._confirmed = [bundle.reproducer] if earlier.confirmed else []
@@ -50,25 +54,28 @@ class Shrinker:
         earlier, form, witness = self._earlier, self.form, self._trials.witness
         original = earlier.original or self._bundle.reproducer
         is_unchanged = form.reproducer == self._bundle.reproducer
+        first_failure = (
+            earlier.original_failure if earlier.original else self._bundle.failure.model_copy(update=_LOGS)
+        )
         return Shrink(
             parameters=form.parameters,
-            trials=earlier.trials + self._trials.runs,
+            trials=earlier.trials + self._trials.oracle.runs,
             finished=self._finished,
             nearest_passing=form.nearest_passing,
             rule=form.rule,
             passes_on=witness.name if witness else earlier.passes_on if is_unchanged else None,
             confirmed=form.reproducer in self._confirmed,
-            confidence=repeats.CONFIDENCE if self._bundle.flakiness else None,
+            confidence=repeats.CONFIDENCE if self.observations.is_flaky else None,
             notes=self._notes,
             original=None if form.reproducer == original else original,
+            original_failure=None if form.reproducer == original else first_failure,
         )
 
-    def run(self, budget: float, forked: Backend | None, witness: Witness | None) -> None:
-        trials = self._trials
-        trials.backend = forked or trials.fresh
-        trials.deadline = time.monotonic() + budget - min(self._time_to_confirm(), budget / 2)
+    def run(self, budget: float, witness: Witness | None) -> None:
+        deadline = time.monotonic() + budget - min(self._time_to_confirm(), budget / 2)
+        self._trials, state = replace(self._trials, deadline=deadline), self._trials.state
         # A long original is run only if no smaller form fails, which would show the same.
-        is_long = self._bundle.failure.kind == "hang" or (self._bundle.seconds or 0) > budget / 3
+        is_long = self._is_hang or (self._bundle.seconds or 0) > budget / 3
         defer_check = is_long and not needs_of(self._bundle).devices
         try:
             self._drop_an_unconfirmed_start()
@@ -79,10 +86,10 @@ class Shrinker:
             is_confirmed = self._attempt_until_confirmed()
             if defer_check and self.form.outcome is None and not self._check_start():
                 is_confirmed = self._attempt_until_confirmed()
-            self._finished = is_confirmed and not trials.cut_short
+            self._finished = is_confirmed and not state.cut_short
         except OutOfTime:
             self._notes.append("The budget ended before the failure was seen again.")
-        if trials.cut_short and self._bundle.failure.kind == "hang":
+        if state.cut_short and self._is_hang:
             limit = self._bundle.reproducer.time_limit or DEFAULT_TIME_LIMIT
             larger = math.ceil(max(budget * 2, limit * TRIALS_TO_SHRINK_A_HANG))
             self._notes.append(
@@ -96,21 +103,19 @@ class Shrinker:
                 return True
             self._progress("That form does not fail in a fresh process; searching again without it")
             if attempts == FORKED_ATTEMPTS:
-                self._trials.backend = self._trials.fresh
+                self._trials = replace(self._trials, forked=None)
         self._notes.append("Smaller forms failed, but not when run again.")
         return False
 
     def _confirming_runs(self) -> int:
-        if flaky := self._bundle.flakiness:
-            return repeats.passes_needed(flaky.runs, flaky.failures, SEARCH_CONFIDENCE)
+        if self.observations.is_flaky:
+            return self.observations.passes_needed(SEARCHING.confidence)
         # A kernel that reads past a smaller array may fail only by luck.
-        return 1 if fails_in_compiler(self._bundle.failure) or self._bundle.failure.kind == "hang" else 2
+        return 1 if fails_in_compiler(self._bundle.failure) or self._is_hang else 2
 
     def _time_to_confirm(self) -> float:
-        if self._bundle.failure.kind == "hang":
-            return 0
         cold = min(self._bundle.seconds or LONGEST_COLD_START, LONGEST_COLD_START)
-        return math.ceil(self._confirming_runs() / self._trials.width) * cold
+        return 0 if self._is_hang else self._confirming_runs() * cold
 
     def _drop_an_unconfirmed_start(self) -> None:
         if not self._earlier.confirmed and self._earlier.original and not self._confirm(self.form):
@@ -118,38 +123,37 @@ class Shrinker:
 
     def _check_start(self) -> bool:
         """The failure must show here. Returns False if it took a change to fresh processes."""
-        trials, backend = self._trials, self._trials.backend
-        seen = trials.surely(self.form.reproducer)
-        if trials.backend is not trials.fresh and not self._forking_is_faithful(seen):
-            trials.backend = trials.fresh
-            seen = trials.surely(self.form.reproducer)
-            if seen.verdict == "reproduced":
+        forked, start = self._trials.forked, self.form.reproducer
+        seen = self._trials.ask(start, Controls(expected_to_fail=not forked))
+        if forked and not self._forking_is_faithful(seen):
+            self._trials = replace(self._trials, forked=None)
+            seen = self._trials.ask(start, Controls(expected_to_fail=True))
+            if seen.answer:
                 self._progress("Forked trials behave differently; using fresh processes")
-        if seen.verdict == "unavailable":
+        trials = self._trials
+        if seen.verdict == "unavailable" and seen.answer is None:
             raise CannotShrink(f"the reproducer cannot run on {trials.runtime.label}: {seen.detail}", 3)
         if seen.verdict != "reproduced":
-            what = "passes" if seen.verdict == "passed" else f"fails in another way ({seen.detail})"
+            what = "passes" if seen.answer is False else f"fails in another way ({seen.detail})"
             raise CannotShrink(f"on {trials.runtime.label} the reproducer {what}")
-        return trials.backend is backend
+        return trials.forked is forked
 
-    def _forking_is_faithful(self, seen: Seen) -> bool:
-        flaky = self._bundle.flakiness
-        if seen.verdict != "reproduced" or not flaky or flaky.failures >= flaky.runs:
-            return seen.verdict == "reproduced"
+    def _forking_is_faithful(self, seen: Evidence) -> bool:
+        if not seen.answer or not self.observations.is_flaky:
+            return bool(seen.answer)
         # What varies between fresh processes, such as addresses, may be the same in every child.
-        again = self._trials.repeated(self.form.reproducer, self._trials.backend, RUNS_TO_SEE_FLAKINESS)
-        return any(run.verdict == "passed" for run in again)
+        return self._trials.ask(self.form.reproducer, Controls(runs=RUNS_TO_SEE_FLAKINESS)).passes > 0
 
     def _check_witness(self, witness: Witness) -> None:
         trials, original = self._trials, self._earlier.original
-        if trials.surely(self.form.reproducer, witness).verdict != "passed":
-            if not original or trials.surely(original, witness).verdict != "passed":
+        if trials.ask(self.form.reproducer, on=witness).answer is not False:
+            if not original or trials.ask(original, on=witness).answer is not False:
                 self._progress(f"The reproducer does not pass on {witness.name} here; shrinking without it")
                 return
             self._go_back_to_original(
                 f"The last result does not pass on {witness.name}, as the original does."
             )
-        trials.witness = witness
+        self._trials = replace(trials, witness=witness)
 
     def _go_back_to_original(self, why: str) -> None:
         original = self._earlier.original
@@ -165,13 +169,14 @@ class Shrinker:
         attempt = Attempt(self._trials, self._start, self._bundle.failure, self._params, self._take)
         attempt.run()
         self._notes = attempt.notes
-        for form in [attempt.form, attempt.shaped]:
+        # The search does not go back on a form that it has taken, so an earlier one is the way back.
+        for form in reversed(attempt.history):
             if confirmed := self._confirm(form):
                 self.form = confirmed
-                return True
-            self._trials.overrule(form.reproducer)
-            if attempt.form.reproducer == attempt.shaped.reproducer:
-                break
+                if form is not attempt.form:
+                    self._start = confirmed
+                return form is attempt.form
+            self._trials.reject(form.reproducer)
         self.form = self._start
         return False
 
@@ -179,23 +184,30 @@ class Shrinker:
         has_shrunk = any(p.smallest != p.original for p in form.parameters)
         if has_shrunk and not all(p in self.form.parameters for p in form.parameters):
             sizes = " ".join(f"{p.name}={p.smallest}" for p in form.parameters)
-            self._progress(f"Still fails at {sizes} ({self._trials.runs} trials)")
+            self._progress(f"Still fails at {sizes} ({self._trials.oracle.runs} trials)")
         self.form = form
         self.on_change()
 
     def _confirm(self, form: Form) -> Form | None:
         """Run the very text that will be stored, in fresh processes."""
-        trials, flaky, count = self._trials, self._bundle.flakiness, self._confirming_runs()
         if form.reproducer in self._confirmed:
             return form
-        if not (count == 1 and form.outcome and trials.backend is trials.fresh):
-            runs = trials.repeated(form.reproducer, trials.fresh, count)
-            outcomes = [run.outcome for run in runs if run.outcome]
-            if len(outcomes) < (1 if flaky else count):
+        fresh = replace(self._trials, forked=None, deadline=math.inf)
+        seen = fresh.ask(form.reproducer, Controls(SEARCHING.confidence, self._confirming_runs()))
+        if seen.passes and not self.observations.is_flaky:
+            # Either shrinking has spoilt this form, or the failure was flaky all along.
+            fresh.ask(self._bundle.reproducer, confirming(self._bundle.failure))
+            if not self.observations.is_flaky:
                 return None
-            # Replay repeats by this rate, so it must not be higher than that of the form that it runs.
-            if flaky and len(outcomes) * flaky.runs < flaky.failures * count:
-                self.flakiness = Flakiness(runs=count, failures=len(outcomes))
-            form = replace(form, outcome=outcomes[0])
+            seen = fresh.ask(form.reproducer, Controls(SEARCHING.confidence, self._confirming_runs()))
+        if not seen.failures or (fresh.witness and self._fails_on_witness(form, fresh.witness)):
+            return None
+        # Replay repeats by this rate, so it must not be higher than that of the form that it runs.
+        if seen.passes:
+            self.observations.lower_rate(Flakiness(runs=seen.passes + seen.failures, failures=seen.failures))
         self._confirmed.append(form.reproducer)
-        return form
+        return replace(form, outcome=seen.outcome)
+
+    def _fails_on_witness(self, form: Form, witness: Witness) -> bool:
+        """The search asked there only as often as a search needs."""
+        return replace(self._trials, deadline=math.inf).ask(form.reproducer, on=witness).answer is not False

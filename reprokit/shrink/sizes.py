@@ -10,8 +10,9 @@ from typing import Literal
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.search.shapes.search import Axis, Shape
 from reprokit.shrink import vocabulary
-from reprokit.shrink.literals import Number, Reader, own_functions
-from reprokit.shrink.source import Source, Span, last_name, python_sources, splice, text_of
+from reprokit.shrink.literals import NumberInCode, Reader, own_functions
+from reprokit.source.edits import splice
+from reprokit.source.file import Source, Span, last_name, python_sources, text_of
 
 LEAST_TELLING_VALUE = 8
 """Below this, two equal numbers are as likely to be a coincidence."""
@@ -22,7 +23,7 @@ _NUMBERS = re.compile(r"(?:(-{0,2}[A-Za-z_][\w-]*)=)?([(\[]?[0-9]{1,15}(?:(?:, ?
 
 
 @dataclass(frozen=True)
-class Site:
+class SizeSite:
     part: Literal["files", "command", "variables"]
     key: str | int
     span: Span
@@ -32,7 +33,7 @@ class Site:
 class Size:
     name: str
     value: int
-    sites: list[Site] = field(default_factory=list)
+    sites: list[SizeSite] = field(default_factory=list)
     literal: bool = False
     """Written out wherever it is used, so the name is ours."""
     aliases: set[str] = field(default_factory=set)
@@ -45,7 +46,7 @@ class Sizes:
     sizes: list[Size]
     ties: list[Axis]
     """Every size is in one tie, with the equal ones that it may have to move with."""
-    strays: list[Number]
+    strays: list[NumberInCode]
     """The numbers in the code that no size moves."""
     hand_indexed: bool
 
@@ -108,11 +109,11 @@ def find_sizes(reproducer: Reproducer, wanted: Collection[str] = ()) -> Sizes:
     return Sizes(reproducer, sources, sizes, ties, strays, hand_indexed)
 
 
-def _site(number: Number) -> Site:
-    return Site("files", number.path, number.span)
+def _site(number: NumberInCode) -> SizeSite:
+    return SizeSite("files", number.path, number.span)
 
 
-def _without_data(numbers: Sequence[Number]) -> list[Number]:
+def _without_data(numbers: Sequence[NumberInCode]) -> list[NumberInCode]:
     long = {base_name(n.name) for n in numbers if any(int(i) >= MOST_DIMENSIONS for i in _indices(n.name))}
     return [number for number in numbers if base_name(number.name) not in long]
 
@@ -163,7 +164,7 @@ def _merged(sizes: Sequence[Size]) -> list[Size]:
     return list(merged.values())
 
 
-def _numbers_in_word(name: str, part: Site, text: str) -> Iterator[Size]:
+def _numbers_in_word(name: str, part: SizeSite, text: str) -> Iterator[Size]:
     digits = list(re.finditer("[0-9]+", text))
     for index, found in enumerate(digits):
         span = (part.span[0] + found.start(), part.span[0] + found.end())
@@ -181,7 +182,7 @@ def _in_command(reproducer: Reproducer) -> Iterator[Size]:
         name = (found[1] or flag or f"argv[{index - start + 1}]").lstrip("-").replace("-", "_")
         if flag and not found[1] and (count or re.fullmatch("[0-9]+", "".join(command[index + 1 :][:1]))):
             name, count = f"{name}[{count}]", count + 1
-        yield from _numbers_in_word(name, Site("command", index, found.span(2)), found[2])
+        yield from _numbers_in_word(name, SizeSite("command", index, found.span(2)), found[2])
 
 
 def _first_argument(reproducer: Reproducer) -> int:
@@ -198,12 +199,12 @@ def _first_argument(reproducer: Reproducer) -> int:
 def _in_variables(reproducer: Reproducer, names: Collection[str]) -> Iterator[Size]:
     for name, text in reproducer.variables.items():
         if name in names and (found := _NUMBERS.fullmatch(text)) and not found[1]:
-            yield from _numbers_in_word(name, Site("variables", name, found.span(2)), found[2])
+            yield from _numbers_in_word(name, SizeSite("variables", name, found.span(2)), found[2])
 
 
 def _with_literals(
-    named: list[Size], numbers: Sequence[Number]
-) -> tuple[list[Size], list[Axis], list[Number]]:
+    named: list[Size], numbers: Sequence[NumberInCode]
+) -> tuple[list[Size], list[Axis], list[NumberInCode]]:
     """Add a size for each literal in a shape, and let the equal numbers around it follow."""
     pieces: dict[tuple[int, int], Size] = {}
     for number in numbers:
@@ -239,7 +240,7 @@ def _follow_in_test_ids(command: Sequence[str], sizes: Sequence[Size]) -> None:
             waiting = [size for size in sizes if not size.literal]
             for found in re.compile(r"(?<=[\[-])[0-9]+(?=[\]-])").finditer(word, word.find("[")):
                 if size := next((size for size in waiting if size.value == int(found[0])), None):
-                    size.sites.append(Site("command", index, found.span()))
+                    size.sites.append(SizeSite("command", index, found.span()))
                     waiting.remove(size)
 
 

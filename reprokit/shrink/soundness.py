@@ -14,8 +14,8 @@ from itertools import combinations
 from reprokit.search.shapes.search import Shape
 from reprokit.shrink import vocabulary
 from reprokit.shrink.literals import OPERATORS, constant, own_functions, parameters_of
-from reprokit.shrink.sizes import LEAST_TELLING_VALUE, Site, Sizes
-from reprokit.shrink.source import Source, last_name, text_of
+from reprokit.shrink.sizes import LEAST_TELLING_VALUE, Sizes, SizeSite
+from reprokit.source.file import Source, last_name, text_of
 
 Formula = Callable[[Shape], int]
 Check = Callable[[Shape], bool]
@@ -108,7 +108,7 @@ class _Formulas:
         if steps > _MOST_STEPS_BETWEEN_NAMES:
             return None
         if (value := constant(node)) is not None:
-            index = self._by_site.get(Site("files", source.path, source.span(node)))
+            index = self._by_site.get(SizeSite("files", source.path, source.span(node)))
             if index is not None or isinstance(node, ast.Constant):
                 return _fixed(value) if index is None else lambda shape: shape[index]
         match node:
@@ -196,7 +196,7 @@ def expects_fixed_numbers(sizes: Sizes) -> bool:
         }
         for side in (side for node in source.nodes for side in _compared(source, node)):
             numbers = _literals_alone(bound.get(side.id, side) if isinstance(side, ast.Name) else side)
-            fixed = [n for n in numbers if Site("files", source.path, source.span(n)) not in sites]
+            fixed = [n for n in numbers if SizeSite("files", source.path, source.span(n)) not in sites]
             if any(isinstance(n.value, int | float) and n.value >= LEAST_TELLING_VALUE for n in fixed):
                 return True
     return False

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.bundle.shrinking import Parameter
@@ -12,7 +11,6 @@ from reprokit.errors import InputError
 from reprokit.search.shapes.search import Axis, Shape, Space
 from reprokit.shrink import soundness
 from reprokit.shrink.sizes import Size, base_name, find_sizes
-from reprokit.trial.signature import site
 
 _PARAM = re.compile(r"(?:env:|\$|--?)?([^=\s]+)(?:=(?:([0-9]{1,15})|([0-9]{1,15})?\.\.\.?([0-9]{1,15})?))?")
 
@@ -50,15 +48,6 @@ def check_params(bundle: Bundle, params: Sequence[Param]) -> None:
             )
         if small := next((size for size in covered if size.value < param.low), None):
             raise InputError(f"--param {param.name} starts at {param.low}, but it is {small.value} already")
-
-
-def fails_in_compiler(failure: Failure) -> bool:
-    """Otherwise a script that shrinking has made invalid can fail in the very same way."""
-    if failure.stage in ("parse", "pass", "codegen", "cuda-compiler"):
-        return True
-    frame = site(failure)
-    in_tvm = frame is not None and frame.origin == "tvm" and "/runtime/" not in frame.file
-    return in_tvm and failure.stage == "script" and failure.kind in ("exception", "crash", "hang")
 
 
 class Shapes:

@@ -13,29 +13,31 @@ from pathlib import PurePosixPath
 
 from reprokit.bundle.failure import Frame
 from reprokit.bundle.reproducer import Reproducer
-from reprokit.shrink.effects import RANDOMNESS, Analysis, Variable
-from reprokit.shrink.source import Function, Source, decorators, python_sources, text_of
+from reprokit.shrink.effects import RANDOMNESS, Analysis, ScopedName
+from reprokit.source.file import Function, Source, decorators, python_sources, text_of
 
 _STRUCTURAL = (ast.Return, ast.Raise, ast.Break, ast.Continue, ast.Pass, ast.Global, ast.Nonlocal)
 _HEADER = re.compile(r"#!|#.*coding[:=]")
 
 
-class Script:
+class Statements:
     """The statements of a reproducer, by number, so that a removal carries over to another shape.
 
-    With `boldly`, only names count as dependence and kernels are opened. That is for callers who can check
+    With `aggressive`, only names count as dependence and kernels are opened. That is for callers who can check
     the result against a run that must pass.
     """
 
-    def __init__(self, reproducer: Reproducer, frames: Sequence[Frame] = (), *, boldly: bool = False) -> None:
+    def __init__(
+        self, reproducer: Reproducer, frames: Sequence[Frame] = (), *, aggressive: bool = False
+    ) -> None:
         self._reproducer = reproducer
-        self._boldly = boldly
+        self._boldly = aggressive
         own_modules = {part.removesuffix(".py") for path in reproducer.files for part in path.split("/")}
         sources = python_sources(reproducer.files, reproducer.command)
         self._analyses = {source: Analysis(source, own_modules) for source in sources}
         self._source = {node: source for source in sources for node in self._analyses[source].statements}
         self._statements = list(self._source)
-        self._readers: dict[Variable, list[ast.stmt]] = defaultdict(list)
+        self._readers: dict[ScopedName, list[ast.stmt]] = defaultdict(list)
         self._member_readers: dict[str, list[ast.stmt]] = defaultdict(list)
         for analysis in self._analyses.values():
             for statement, effects in analysis.effects.items():
@@ -143,7 +145,7 @@ class Script:
                 is_import = isinstance(statement, ast.Import)
                 yield from (node for node in others if self._source[node] is not source and not is_import)
 
-    def _reached(self, statement: ast.stmt, variable: Variable) -> Iterator[ast.stmt]:
+    def _reached(self, statement: ast.stmt, variable: ScopedName) -> Iterator[ast.stmt]:
         """The readers of `variable` that may run after `statement`, and before it is bound anew."""
         source = self._source[statement]
         analysis, above = self._analyses[source], list(source.ancestors(statement))

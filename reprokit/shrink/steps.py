@@ -9,14 +9,15 @@ from reprokit.bundle.base import Verdict
 from reprokit.bundle.failure import Failure
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.bundle.shrinking import Parameter
+from reprokit.execute.outcome import Outcome
+from reprokit.failure.kinds import fails_in_compiler, policy
 from reprokit.search.shapes.boundary import Boundary, nearest_passing
 from reprokit.search.shapes.passes import minimise
-from reprokit.search.shapes.search import Search, Shape, order
+from reprokit.search.shapes.search import Shape, ShapeSearch, order
 from reprokit.shrink import trimming
 from reprokit.shrink.pruning import Pruner
-from reprokit.shrink.space import Param, Shapes, fails_in_compiler
+from reprokit.shrink.space import Param, Shapes
 from reprokit.shrink.trials import OutOfTime, Trials
-from reprokit.trial.outcome import Outcome
 
 SHARE_FOR_SHAPES = 0.75
 SHARE_FOR_THE_BOUNDARY = 0.75
@@ -43,8 +44,9 @@ class Attempt:
         params: Sequence[Param],
         on_change: Callable[[Form], None],
     ) -> None:
-        self.form = self.shaped = start
-        """The best so far, and the best before any statement was removed."""
+        self.form = start
+        self.history = [start]
+        """Every form that was the best in its time, oldest first."""
         self.notes: list[str] = []
         self._trials = trials
         self._failure = failure
@@ -64,7 +66,7 @@ class Attempt:
         )
         self.notes = shapes.notes
         spaces = shapes.spaces()
-        search = Search(
+        search = ShapeSearch(
             shapes.found.shape, spaces[0], lambda some: self._ask(shapes, search, some), self._trials.width
         )
         with self._step(SHARE_FOR_SHAPES):
@@ -72,21 +74,22 @@ class Attempt:
                 minimise(search)
         self._take_shape(shapes, search.best)
         control = self._explore_boundary(shapes, search)
-        self.shaped = self.form
         with self._step(1):
             self._prune(shapes, search.best, control)
 
     @contextlib.contextmanager
     def _step(self, share: float) -> Iterator[None]:
         # A hang leaves time for so few trials that dividing it up could leave none.
-        share = 1 if self._failure.kind == "hang" else share
-        self._trials.deadline = time.monotonic() + (self._end - time.monotonic()) * share
+        share = 1 if policy(self._failure).costs_time_limit else share
+        deadline = time.monotonic() + (self._end - time.monotonic()) * share
+        self._trials = replace(self._trials, deadline=deadline)
         with contextlib.suppress(OutOfTime):
             yield
-        self._trials.deadline = self._end
+        self._trials = replace(self._trials, deadline=self._end)
 
     def _change(self, form: Form) -> None:
         self.form = replace(form, outcome=self._trials.outcome(form.reproducer) or form.outcome)
+        self.history = [*(f for f in self.history if f.reproducer != form.reproducer), self.form]
         self._on_change(self.form)
 
     def _keep_one_pytest_case(self) -> None:
@@ -98,7 +101,7 @@ class Attempt:
             else:
                 hopeless += 1
 
-    def _ask(self, shapes: Shapes, search: Search, some: Sequence[Shape]) -> list[Verdict]:
+    def _ask(self, shapes: Shapes, search: ShapeSearch, some: Sequence[Shape]) -> list[Verdict]:
         self._take_shape(shapes, search.best)
         return self._trials.verdicts([shapes.found.rewritten(shape) for shape in some])
 
@@ -108,10 +111,10 @@ class Attempt:
         same = reproducer == self.form.reproducer
         self._change(replace(self.form, parameters=parameters) if same else Form(reproducer, parameters))
 
-    def _explore_boundary(self, shapes: Shapes, search: Search) -> Reproducer | None:
+    def _explore_boundary(self, shapes: Shapes, search: ShapeSearch) -> Reproducer | None:
         """Returns the script at a nearby shape that passes, if there is one."""
         names = shapes.names(search.space)
-        every_trial_hung = self._failure.kind == "hang" and "passed" not in search.seen.values()
+        every_trial_hung = policy(self._failure).costs_time_limit and "passed" not in search.seen.values()
         if not names or every_trial_hung or self.form.outcome is None:
             return None
         rule, passing = None, []
@@ -120,7 +123,7 @@ class Attempt:
         self._take_shape(shapes, search.best)
         with self._step(SHARE_FOR_THE_BOUNDARY):
             for shape in nearest_passing(search.seen, search.best):
-                if self._trials.surely(shapes.found.rewritten(shape)).verdict == "passed":
+                if self._trials.ask(shapes.found.rewritten(shape)).answer is False:
                     passing.append(shape)
                 else:
                     rule = None

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.shrink.literals import parametrized_names
-from reprokit.shrink.source import Source, Span, python_sources, splice
+from reprokit.source.edits import splice
+from reprokit.source.file import Source, Span, python_sources
 
 MOST_CASES_TRIED = 16
 

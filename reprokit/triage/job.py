@@ -9,17 +9,21 @@ from packaging.version import Version
 
 from reprokit.bisect.job import BisectOptions, bisect
 from reprokit.bundle import atomic, store
-from reprokit.bundle.model import Bundle, Replay
+from reprokit.bundle.model import Bundle
+from reprokit.bundle.versions import parse_version
 from reprokit.capture.job import capture
 from reprokit.capture.request import CaptureOptions
+from reprokit.diagnose.rules import with_current_findings
 from reprokit.errors import InputError, MachineError, ReprokitError
+from reprokit.failure.kinds import policy
+from reprokit.failure.signature import same_failure
+from reprokit.oracle.experiment import Evidence
 from reprokit.progress import Progress, silent
 from reprokit.replay.job import ReplayOptions, replay
 from reprokit.report.issue import Issue, render_issue
-from reprokit.runtime.releases import find_release, list_releases, parse_version
+from reprokit.runtime.releases import find_release, list_releases
 from reprokit.shrink.job import shrink
 from reprokit.triage.status import Status, changes, status_of
-from reprokit.trial.signature import same_failure
 
 _BUNDLE_ENDINGS = (".yaml", ".yml", ".yaml.txt", ".yml.txt")
 
@@ -54,13 +58,12 @@ def _default_releases(bundle: Bundle) -> list[str]:
     return [*last_of_series.values(), *([own.version] if own else [])]
 
 
-def _across_releases(path: Path, options: TriageOptions, progress: Progress) -> list[Replay]:
-    results = replay(path, options.tvm or _default_releases(store.load(path)), options.replay, progress)
+def _status_across_releases(path: Path, options: TriageOptions, progress: Progress) -> Status:
+    evidence: list[Evidence] = []
+    words = options.tvm or _default_releases(store.load(path))
+    results = replay(path, words, options.replay, progress, evidence=evidence)
     versions = {result.tvm: version for result in results if (version := parse_version(result.tvm))}
-    return sorted((result for result in results if result.tvm in versions), key=lambda r: versions[r.tvm])
-
-
-def _status(path: Path, replays: list[Replay], options: TriageOptions, progress: Progress) -> Status:
+    replays = sorted((result for result in results if result.tvm in versions), key=lambda r: versions[r.tvm])
     if not replays:
         return Status("unknown", detail="no release was tried")
     where = options.replay
@@ -70,13 +73,14 @@ def _status(path: Path, replays: list[Replay], options: TriageOptions, progress:
         image=where.image,
         trust=where.trust,
         replayed=tuple(replays),
+        evidence=tuple(evidence),
     )
     found = [bisect(path, f"{old.tvm}..{new.tvm}", narrowing, progress) for old, new in changes(replays)]
     return status_of(replays, found)
 
 
 def _triage_bundle(path: Path, options: TriageOptions, progress: Progress) -> Triaged:
-    status = _status(path, _across_releases(path, options, progress), options, progress)
+    status = _status_across_releases(path, options, progress)
     return Triaged(path, status, path, store.load(path))
 
 
@@ -88,12 +92,12 @@ def _triage_script(
         return Triaged(script, Status("passed"), notes=captured.notes)
     # Before shrinking, so that the smallest form can be held to pass where the original does.
     try:
-        status = _status(path, _across_releases(path, options, progress), options, progress)
+        status = _status_across_releases(path, options, progress)
     except MachineError as error:
         status = Status("unknown", detail=str(error))
     if captured.stands_alone is not False:
         shrink(path, budget=options.budget, runtime=captured.runtime, progress=progress)
-    bundle = store.load(path)
+    bundle = with_current_findings(store.load(path))
     issue = render_issue(bundle)
     if kept := atomic.write_keeping_earlier(issue_path, issue.body):
         captured.notes.append(f"The earlier {issue_path.name} is now {kept.name}.")
@@ -127,7 +131,7 @@ def _mark_duplicates(results: Sequence[Triaged]) -> None:
 
 def _same_bug(a: Bundle, b: Bundle) -> bool:
     """Two strangers' scripts share no line, so a failure that only a line identifies must share more."""
-    if a.failure.kind in ("exception", "log") and a.failure.message:
+    if policy(a.failure).known_by_message and a.failure.message:
         return same_failure(a.failure, b.failure) or same_failure(b.failure, a.failure)
 
     def shapeless(bundle: Bundle) -> list[list[str]]:

@@ -214,17 +214,17 @@ def test_a_stopped_run_carries_on_without_asking_again(work, blow):
 
 def test_an_interrupted_runs_answers_are_not_taken_by_another_reprokit(tmp_path):
     shutil.copytree(Path(reprokit.__file__).parent, tmp_path / "reprokit")
-    start = "from reprokit.bisect.probes import *; journal, target = Journal('a run'), Target('abc'); "
+    start = "from reprokit.oracle.journal import *; journal = Journal('a run'); "
 
     def python(code):
         variables = os.environ | {"REPROKIT_CACHE": str(tmp_path / "cache")}
         return subprocess.check_output([sys.executable, "-c", start + code], cwd=tmp_path, env=variables)
 
-    python("journal.write(target, Seen('different'))")
-    assert python("print(journal.has(target))").strip() == b"True"
-    with (tmp_path / "reprokit/trial/signature.py").open("a") as judge:
+    python("journal.put('abc', Evidence(verdict='different'))")
+    assert python("print(bool(journal.get('abc')))").strip() == b"True"
+    with (tmp_path / "reprokit/failure/signature.py").open("a") as judge:
         judge.write("# upgraded\n")
-    assert python("print(journal.has(target))").strip() == b"False"
+    assert python("print(bool(journal.get('abc')))").strip() == b"False"
 
 
 def test_bad_input_is_named(work):

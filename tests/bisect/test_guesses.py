@@ -9,9 +9,9 @@ from reprokit.bisect import line_search
 from reprokit.bisect.calls import calls_in, recording_calls
 from reprokit.bisect.job import BisectOptions, bisect
 from reprokit.bundle import store
+from reprokit.execute.local import LocalBackend
+from reprokit.execute.run import run_trial
 from reprokit.runtime.interpreters import interpreter_runtime
-from reprokit.trial.local import LocalBackend
-from reprokit.trial.run import run_trial
 
 
 @pytest.fixture

@@ -4,18 +4,22 @@ from reprokit.bisect.dependencies import find_dependency
 from reprokit.bundle.bisection import Dependency
 
 
+def search(good, bad, ask, releases):
+    return find_dependency(good, bad, ask, lambda name: releases, ask)
+
+
 def test_finds_the_one_package_and_its_release_among_several_that_differ():
     good, bad = {"a": "1", "b": "1.0", "c": "1"}, {"a": "2", "b": "1.9", "c": "2"}
     releases = [f"1.{minor}" for minor in range(12)] + ["1.6rc1"]
-    found = find_dependency(good, bad, lambda pins: float(pins["b"]) >= 1.6, lambda name: releases)
+    found = search(good, bad, lambda pins: float(pins["b"]) >= 1.6, releases)
     assert found == (Dependency(name="b", before="1.5", after="1.6"), True)
 
 
 def test_a_bad_old_release_makes_it_a_fix_and_no_answer_makes_it_nothing():
     good, bad, releases = {"b": "3"}, {"b": "1"}, ["1", "2", "3"]
-    found = find_dependency(good, bad, lambda pins: pins["b"] == "1", lambda name: releases)
+    found = search(good, bad, lambda pins: pins["b"] == "1", releases)
     assert found == (Dependency(name="b", before="1", after="2"), False)
-    assert find_dependency(good, bad, lambda pins: None, lambda name: releases) is None
+    assert search(good, bad, lambda pins: None, releases) is None
 
 
 @pytest.mark.parametrize("version", ["0.26.0", pytest.param("0.27.0.post1", marks=pytest.mark.slow)])

@@ -1,16 +1,11 @@
 import math
-import random
 from itertools import pairwise
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reprokit.bisect import prober
-from reprokit.bundle.failure import Flakiness
 from reprokit.search.bisection import Change, Search, finish
-from reprokit.search.repeats import passes_needed
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None)
 weight = st.one_of(st.just(0.0), st.floats(0, 1e6))
@@ -112,7 +107,7 @@ def test_a_lucky_pass_is_asked_again_and_overturned(regression):
             return False
         return at >= 3 if regression else at <= 7
 
-    change = finish(Search([1.0] * 11, chance_of_regression=float(regression), passes_needed=2), ask)
+    change = finish(Search([1.0] * 11, chance_of_regression=float(regression)), ask, ask)
     assert change == (Change(2, 3, True) if regression else Change(7, 8, False))
 
 
@@ -121,8 +116,13 @@ def test_a_lucky_pass_is_asked_again_and_overturned(regression):
 def test_hearsay_never_changes_the_result(problem, data):
     row, weights = problem[:2]
     search, asked = Search(weights), set()
-    search.presume_bad(data.draw(st.integers(0, len(row) - 1)))
-    change = finish(search, lambda at: asked.add(at) or row[at])
+    search.tell(data.draw(st.integers(0, len(row) - 1)), True)
+
+    def ask(at):
+        asked.add(at)
+        return row[at]
+
+    change = finish(search, ask, ask)
     assert change == scan(row)
     assert change is None or {change.before, change.after} <= asked
 
@@ -135,20 +135,3 @@ def test_goes_to_a_suspect_off_the_middle_when_its_neighbour_would_then_be_cheap
         24,
         25,
     )
-
-
-def test_a_bug_that_shows_one_time_in_five_is_bisected_right_99_times_in_100():
-    """As a real run does: a rate measured by capture, repeats for each probe, and a second look at the end."""
-    right = 0
-    for seed in range(1000):
-        dice = random.Random(seed)
-        failures = 1 + sum(dice.random() < 0.2 for _ in range(19))
-        repeats, culprit, regression = passes_needed(20, failures), dice.randrange(1, 60), dice.random() < 0.5
-        bundle = SimpleNamespace(flakiness=Flakiness(runs=20, failures=failures))
-
-        def ask(at, dice=dice, repeats=repeats, culprit=culprit, regression=regression):
-            return (at >= culprit) == regression and any(dice.random() < 0.2 for _ in range(repeats))
-
-        search = Search([1.0] * 60, passes_needed=prober.passes_needed(bundle))
-        right += finish(search, ask) == Change(culprit - 1, culprit, regression)
-    assert right >= 990

@@ -5,8 +5,8 @@ from plain_scripts import capture, write
 
 from reprokit import api
 from reprokit.capture.build_flags import build_flags
-from reprokit.capture.machine import parse_gpus
-from reprokit.trial.events import Entry
+from reprokit.execute.machine import parse_gpus
+from reprokit.probe.events import BuildFacts
 
 
 def test_a_checkout_with_its_changes_and_a_second_tvm(tmp_path, monkeypatch):
@@ -39,7 +39,7 @@ def test_each_flag_comes_from_the_most_direct_source(tmp_path):
         "functions": ["target.build.llvm"],
         "library_info": {"USE_CUDA": "/opt/cuda"},
     }
-    flags = build_flags(Entry("1", told))
+    flags = build_flags(BuildFacts(**told))
     assert {
         name: (flags[name].value, flags[name].source)
         for name in ("USE_LLVM", "USE_RPC", "USE_VULKAN", "USE_CUDA")

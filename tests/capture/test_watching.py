@@ -75,7 +75,7 @@ for n in range(4, 20):
     tvm.compile(scatter(n), target="c")
 first(*map(tvm.runtime.tensor, (np.array([0, -2**31, 2**31 - 1], "int32"), *np.zeros((2, 3), "float32"))))
 """
-    monkeypatch.setattr("reprokit.trial.native.has_gdb", lambda: False)
+    monkeypatch.setattr("reprokit.execute.native.has_gdb", lambda: False)
     bundle = capture(tmp_path, monkeypatch, PRELUDE + script, python=tvm_python()).bundle
     assert (bundle.failure.type, bundle.failure.stage) == ("SIGSEGV", "launch")
     assert bundle.kernels[0].arguments[0].values == [0, -(2**31), 2**31 - 1]
@@ -135,3 +135,22 @@ def test_tuning_whose_trials_all_fail(tvm_python, cli, tmp_path):
     )
     assert "sch.sample_perfect_tile" in bundle.kernels[0].schedule_trace
     assert "tvm.compile(Module" in bundle.attachments["tuning_repro.py"]
+
+
+def test_of_two_launches_the_later_kernel_is_shown(cli, tvm_python, tmp_path):
+    from reprokit.bundle import store
+    from reprokit.report.targets import kernels_of_interest
+
+    (tmp_path / "two.py").write_text(
+        "import numpy as np, tvm\nfrom tvm import te\n"
+        "def build(name):\n"
+        "    a = te.placeholder((4,))\n"
+        "    b = te.compute((4,), lambda i: a[i] + 1, name=name)\n"
+        "    return tvm.compile(te.create_prim_func([a, b]), target='llvm')\n"
+        "x = tvm.runtime.tensor(np.zeros(4, 'float32'))\n"
+        "y = tvm.runtime.tensor(np.zeros(4, 'float32'))\n"
+        "second, first = build('launched_second'), build('launched_first')\n"
+        "first(x, y)\nsecond(x, y)\nnp.testing.assert_allclose(y.numpy(), 0)\n"
+    )
+    assert cli("capture", "--no-shrink", "--python", tvm_python(), "two.py", cwd=tmp_path).returncode == 0
+    assert "launched_second" in kernels_of_interest(store.load(tmp_path / "repro.yaml"))[0].script

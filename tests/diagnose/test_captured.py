@@ -11,4 +11,8 @@ from reprokit.bundle.store import load
 )
 def test_cases(captured, case, rules):
     findings = load(captured(case, "0.27.0.post1")).findings
-    assert [finding.rule for finding in findings if finding.points_at != "unknown"] == rules
+    assert [
+        finding.rule
+        for finding in findings
+        if finding.rule == "ffi-mismatch" or finding.points_at != "unknown"
+    ] == rules

@@ -88,8 +88,8 @@ def test_cuda_home_is_blamed_only_when_cuda_was_needed(findings_of, failure, bla
     assert finding.points_at == blamed
 
 
-@pytest.mark.parametrize(("ffi", "reported"), [("0.1.16", True), ("0.1.14.post1", False)])
-def test_crash_in_serialisation(findings_of, ffi, reported):
-    failure = {"kind": "crash", "type": "SIGSEGV", "native_stack": "#1 tvm::ffi::ToJSONGraph(Any const&)"}
-    findings = findings_of(failure, environment={"tvm": {"version": "0.27.0.post1"}, "packages": {FFI: ffi}})
+@pytest.mark.parametrize(("library", "reported"), [("libtvm_ffi.so", True), ("libtvm_compiler.so", False)])
+def test_a_crash_inside_the_ffi(findings_of, library, reported):
+    failure = {"kind": "crash", "type": "SIGSEGV", "native_stack": f"#0 tvm::Walk() () from {library}"}
+    findings = findings_of(failure, environment={"packages": {FFI: "0.1.16"}})
     assert [finding.rule for finding in findings] == ["ffi-mismatch"] * reported

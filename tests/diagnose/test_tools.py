@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from reprokit.bundle.model import Bundle
-from reprokit.diagnose.tools import run_tool, summarise_profile
 from reprokit.errors import InputError, MachineError
+from reprokit.execute.tools import run_tool, summarise_profile
 from reprokit.runtime.model import Runtime
 
 HERE = Runtime("here", Path(sys.executable))

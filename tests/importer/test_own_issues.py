@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from reprokit.bundle import store
 from reprokit.bundle.model import Bundle
+from reprokit.failure.signature import same_failure
 from reprokit.importer.job import bundle_of, import_report
-from reprokit.importer.source import Source
+from reprokit.importer.source import ReportText
 from reprokit.report.issue import render_issue
-from reprokit.trial.signature import same_failure
 
 REPRODUCER = {
     "command": ["python", "my tests/é.py", "--name", "it's", "> 3", "#1"],
@@ -108,6 +108,6 @@ PIECES = [
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_any_text_gives_a_bundle_that_can_be_saved(text):
-    bundle = bundle_of(Source("report.md", None, text))
+    bundle = bundle_of(ReportText("report.md", None, text))
     assert store.loads(store.dumps(bundle)) == bundle
     assert bundle.failure.partial and (bundle.reproducer.command or bundle.report.missing)

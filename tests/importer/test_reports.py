@@ -10,7 +10,7 @@ from reprokit.bundle import store
 from reprokit.errors import InputError
 from reprokit.importer.job import bundle_of, import_report
 from reprokit.importer.reply import reply
-from reprokit.importer.source import Source
+from reprokit.importer.source import ReportText
 
 SCRIPT = """\
 import tvm
@@ -55,7 +55,7 @@ No segfault, as on TVM 0.20.0.
 
 
 def read(text):
-    return bundle_of(Source("report.md", None, text))
+    return bundle_of(ReportText("report.md", None, text))
 
 
 def facts(bundle):
@@ -173,7 +173,9 @@ def test_kinds_of_failure(text, kind, type_):
 
 
 def test_an_error_that_only_the_title_gives():
-    failure = bundle_of(Source("r", "[Bug] Tuning: TVMError: no rule for While", "See the image.")).failure
+    failure = bundle_of(
+        ReportText("r", "[Bug] Tuning: TVMError: no rule for While", "See the image.")
+    ).failure
     assert (failure.type, failure.message) == ("TVMError", "no rule for While")
 
 

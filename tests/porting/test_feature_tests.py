@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from reprokit.bundle.reproducer import Reproducer
+from reprokit.execute.local import LocalBackend
+from reprokit.porting import port
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
-from reprokit.trial.local import LocalBackend
-from reprokit.trial.porting import port
 
 
 @pytest.fixture

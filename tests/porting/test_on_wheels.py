@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from reprokit.bundle.reproducer import Reproducer
+from reprokit.execute.local import LocalBackend
+from reprokit.execute.run import run_trial
+from reprokit.porting import port
 from reprokit.runtime.model import Runtime
-from reprokit.trial.local import LocalBackend
-from reprokit.trial.porting import port
-from reprokit.trial.run import run_trial
 
 DATA = Path(__file__).parent / "data"
 CASES = Path(__file__).parents[1] / "cases"

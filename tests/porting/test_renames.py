@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from reprokit.probe.renames import RULES, Rename, other_spellings, routes
+from reprokit.source.renames import RULES, Rename, other_spellings, routes
 
 ROOT = Path(__file__).parents[2]
 

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reprokit.bundle.reproducer import Reproducer
+from reprokit.execute.local import LocalBackend
+from reprokit.porting import ask_runtime
+from reprokit.porting.rewriting import Sources
 from reprokit.runtime.model import Runtime
-from reprokit.trial.local import LocalBackend
-from reprokit.trial.porting import ask_runtime
-from reprokit.trial.porting.source import Sources
 
 T = "from tvm.script import tir as T\n"
 TX = "from tvm.script import tirx as T\n"

@@ -14,10 +14,10 @@ from conftest import NEWEST
 from plain_scripts import capture, wait_until, write
 
 from reprokit.bundle import store
+from reprokit.execute.container import LABEL
+from reprokit.execute.engine import connect
 from reprokit.runtime.cache import ensure_entry
 from reprokit.runtime.releases import list_releases
-from reprokit.trial.container import LABEL
-from reprokit.trial.engine import connect
 
 SCRIPT = "import time\nSIZE = 64\ntime.sleep(0.2)\nif SIZE > 2:\n    raise ValueError('too big')\n"
 ON_HOST = ("--tvm", sys.executable, "--backend", "venv")
@@ -77,7 +77,7 @@ def test_a_running_trial_and_its_scratch_folder_go_when_reprokit_does(ending, tm
 
 def test_a_kill_just_after_a_scratch_folder_is_made_leaves_nothing(tmp_path):
     code = (
-        "import os; from reprokit.trial.janitor import scratch_folder\n"
+        "import os; from reprokit.execute.janitor import scratch_folder\n"
         "make = os.mkdir; os.mkdir = lambda *how: (make(*how), os._exit(9))\n"
         "with scratch_folder(): pass"
     )
@@ -90,7 +90,7 @@ def test_a_kill_just_after_a_scratch_folder_is_made_leaves_nothing(tmp_path):
 def test_a_kill_just_after_a_trial_starts_leaves_no_process(tmp_path):
     write(tmp_path, {"main.py": "import time\ntime.sleep(120)"})
     code = (
-        "import os; from reprokit.cli import main; from reprokit.trial.local import LocalBackend\n"
+        "import os; from reprokit.cli import main; from reprokit.execute.local import LocalBackend\n"
         "start = LocalBackend._start; LocalBackend._start = lambda *how: (start(*how), os._exit(9))\n"
         "main()"
     )

@@ -18,16 +18,15 @@ from plain_scripts import capture, wait_until
 from reprokit.bundle import store
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
+from reprokit.execute import container
+from reprokit.execute.local import LocalBackend
+from reprokit.execute.run import run_trial
+from reprokit.oracle.backends import choose_backend
+from reprokit.oracle.judge import Judge
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
 from reprokit.runtime.packages import install
 from reprokit.runtime.releases import require_release
 from reprokit.runtime.wheels import wheel_runtime
-from reprokit.trial import container
-from reprokit.trial.backends import choose_backend
-from reprokit.trial.judge import judge
-from reprokit.trial.local import LocalBackend
-from reprokit.trial.needs import Needs
-from reprokit.trial.run import run_trial
 
 
 def strangers(script, **more):
@@ -159,7 +158,7 @@ def test_a_container_has_no_network_privilege_or_writable_mount(contained, tmp_p
 def test_running_out_of_memory_is_not_the_bug(contained):
     outcome = contained("x = b'x' * (600 << 20)", memory_limit=128 << 20)
     killed = strangers("", failure={"kind": "crash", "type": "SIGKILL"})
-    assert judge(outcome, killed).verdict == "unavailable" and "memory" in outcome.obstacle
+    assert Judge(killed)(outcome).verdict == "unavailable" and "memory" in outcome.obstacle
 
 
 def test_processes_output_and_time_are_limited(contained, monkeypatch):
@@ -182,13 +181,13 @@ def test_links_pipes_and_nonsense_among_the_records_do_not_reach_the_host(contai
         open("92.events", "w").write("[" * 100_000 + '\\n{{"event": "tvm", "version": [1]}}')
         raise SystemExit(7)
     """)
-    assert judge(outcome, strangers("")).verdict == "reproduced"
+    assert Judge(strangers(""))(outcome).verdict == "reproduced"
 
 
 def test_a_gpu_that_the_engine_lacks_is_unavailable(contained, docker_host):
     if "nvidia" in docker_host.info()["Runtimes"]:
         pytest.skip("this engine has GPUs")
-    assert "no GPU" in contained("", needs=Needs(devices=("cuda",))).obstacle
+    assert "no GPU" in contained("", probe={"devices": ["cuda"]}).obstacle
 
 
 def test_no_container_outlives_a_killed_reprokit(docker_host, tmp_path):
@@ -196,7 +195,7 @@ def test_no_container_outlives_a_killed_reprokit(docker_host, tmp_path):
     script = {"command": ["python", name], "files": {name: "import time; time.sleep(600)"}}
     store.create(tmp_path / "repro.yaml", strangers("", reproducer=script))
     code = (
-        "from reprokit import api; from reprokit.trial.backends import *; from reprokit.trial.run import *\n"
+        "from reprokit import api; from reprokit.oracle.backends import *; from reprokit.execute.run import *\n"
         "bundle = api.load(); run_trial(bundle.reproducer, Runtime('bare', None), choose_backend(bundle, 'docker'))"
     )
 

@@ -6,11 +6,11 @@ import psutil
 import pytest
 
 from reprokit.bundle.reproducer import Reproducer
+from reprokit.execute.forked import ForkedBackend
+from reprokit.execute.local import LocalBackend
+from reprokit.execute.run import run_trial
+from reprokit.failure.signature import same_failure
 from reprokit.runtime.model import Runtime
-from reprokit.trial.forked import ForkedBackend
-from reprokit.trial.local import LocalBackend
-from reprokit.trial.run import run_trial
-from reprokit.trial.signature import same_failure
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="trials are forked only on Linux")
 

@@ -113,7 +113,6 @@ def test_an_argument_shrinks_in_a_script_of_another_encoding(bundle_of, cli, tmp
 def test_a_parametrized_test_keeps_one_case(bundle_of):
     text = """\
         import pytest
-from plain_scripts import is_gone, wait_until
 
 
         def test_other():

@@ -5,8 +5,8 @@ import pytest
 from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
-from reprokit.shrink import lanes
-from reprokit.trial.signature import DEVICE_FAULT
+from reprokit.failure.signature import DEVICE_FAULT
+from reprokit.oracle import lanes
 
 pytestmark = pytest.mark.skipif(
     sys.platform == "win32", reason="stands in for nvidia-smi with a shell script"

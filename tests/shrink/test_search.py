@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reprokit.search.shapes.boundary import Boundary, nearest_passing
 from reprokit.search.shapes.passes import minimise
-from reprokit.search.shapes.search import Search, Space, order
+from reprokit.search.shapes.search import ShapeSearch, Space, order
 
 
 def searched(start, verdict, *, width=2, axes=None, low=None, is_sound=lambda shape: True):
@@ -20,7 +20,7 @@ def searched(start, verdict, *, width=2, axes=None, low=None, is_sound=lambda sh
         return [{True: "reproduced", False: "passed"}.get(answer, answer) for answer in answers]
 
     axes = axes or tuple((index,) for index in range(len(start)))
-    search = Search(start, Space(low or (1,) * len(start), start, axes, is_sound), ask, width)
+    search = ShapeSearch(start, Space(low or (1,) * len(start), start, axes, is_sound), ask, width)
     minimise(search)
     return search, asked
 

@@ -7,7 +7,7 @@ import pytest
 from reprokit.bundle.failure import Frame
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.shrink import trimming
-from reprokit.shrink.statements import Script
+from reprokit.shrink.statements import Statements
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -21,7 +21,7 @@ def stripped(text, marker="# fails", **others):
     """Every file with all that the marked lines do not depend on taken out."""
     lines = [number for number, line in enumerate(text.split("\n"), 1) if marker in line]
     frames = [Frame(file="a.py", function="f", line=line, origin="script") for line in lines]
-    script = Script(reproducer(text, **others), frames)
+    script = Statements(reproducer(text, **others), frames)
     return script.without(script.with_dependants(script.removable())).files
 
 
@@ -162,10 +162,10 @@ def test_a_failing_test_keeps_its_fixture():
     assert stripped(kept + "def test_good(data):\n    g(data)\n")["a.py"] == kept
 
 
-@pytest.mark.parametrize("boldly", [False, True])
+@pytest.mark.parametrize("aggressive", [False, True])
 @pytest.mark.parametrize("path", sorted(CASES.rglob("*.py")), ids=lambda path: path.stem)
-def test_every_single_removal_leaves_valid_python(path, boldly):
-    script = Script(reproducer(path.read_text()), boldly=boldly)
+def test_every_single_removal_leaves_valid_python(path, aggressive):
+    script = Statements(reproducer(path.read_text()), aggressive=aggressive)
     cuts = filter(None, (script.with_dependants([number]) for number in script.removable()))
     results = [script.without(cut) for cut in cuts]
     assert results

@@ -5,7 +5,7 @@ from itertools import islice, product
 
 from reprokit.bundle.model import Finding
 from reprokit.diagnose.cuda.model import DeviceFunction, Local, Loop, Site
-from reprokit.diagnose.cuda.threads import START, Block, Moment
+from reprokit.diagnose.cuda.threads import START, Moment, ThreadBlock
 from reprokit.diagnose.expressions import Value, combine, parts_of
 
 _MOMENTS = (
@@ -23,13 +23,13 @@ _LARGE_INPUT = 1 << 14
 def divergent_barrier(function: DeviceFunction) -> Iterator[Finding]:
     barriers = [site for site in function.having("block-barrier") if site.guards or site.loops]
     for moment in _MOMENTS if barriers else ():
-        block = Block(function, moment)
+        block = ThreadBlock(function, moment)
         if found := _uneven_barrier(block, barriers):
             yield _divergence(block, *found)
             return
 
 
-def _arrivals(block: Block, site: Site) -> list[int | None]:
+def _arrivals(block: ThreadBlock, site: Site) -> list[int | None]:
     """How often each thread comes to a barrier, taking what is unknown for all threads alike to be once."""
     count: Value = 1
     factors = [combine("!=", block(guard.condition), 0) for guard in site.guards]
@@ -38,7 +38,7 @@ def _arrivals(block: Block, site: Site) -> list[int | None]:
     return block.lanes(count)
 
 
-def _uneven_barrier(block: Block, barriers: list[Site]) -> tuple[Site, list[int | None]] | None:
+def _uneven_barrier(block: ThreadBlock, barriers: list[Site]) -> tuple[Site, list[int | None]] | None:
     uneven = {}
     for site in barriers:
         # The hardware does not wait for a thread that has returned.
@@ -57,7 +57,7 @@ def _uneven_barrier(block: Block, barriers: list[Site]) -> tuple[Site, list[int 
     return next(iter(uneven.items())) if len(totals) > 1 and (exact or 0 in totals) else None
 
 
-def _divergence(block: Block, site: Site, counts: list[int | None]) -> Finding:
+def _divergence(block: ThreadBlock, site: Site, counts: list[int | None]) -> Finding:
     function = block.function
     if guards := block.splitting(site):
         reason = f"{sum(map(bool, counts))} of {block.size} threads get past {function.cite_guard(guards[0])}"
@@ -79,20 +79,20 @@ def _divergence(block: Block, site: Site, counts: list[int | None]) -> Finding:
 
 def _addresses(function: DeviceFunction, site: Site) -> set[int] | None:
     """Every barrier that an initialisation touches, or None when that is not known."""
-    trips = [Block(function, Moment())(loop.trips) for loop in site.loops]
+    trips = [ThreadBlock(function, Moment())(loop.trips) for loop in site.loops]
     if not all(isinstance(count, int) for count in trips):
         return None
     ranges = [range(min(count, _MOST_ITERATIONS + 1)) for count in trips if isinstance(count, int)]
     points = list(islice(product(*ranges), _MOST_ITERATIONS + 1))
     found: set[int | None] = set()
     for point in points:
-        block = Block(function, Moment(iterations=dict(zip(site.loops, point, strict=True))))
+        block = ThreadBlock(function, Moment(iterations=dict(zip(site.loops, point, strict=True))))
         found.update(block.lanes(block(site.arguments[0]) if site.arguments else None))
     return None if None in found or len(points) > _MOST_ITERATIONS else {each for each in found if each}
 
 
 def _initialised(function: DeviceFunction) -> set[int] | None:
-    block = Block(function, Moment())
+    block = ThreadBlock(function, Moment())
     found = [_addresses(function, site) for site in function.having("init") if block.candidates(site)]
     return None if None in found else {address for each in found for address in each or ()}
 
@@ -102,7 +102,7 @@ def uninitialised_mbarrier(function: DeviceFunction) -> Iterator[Finding]:
     ready = _initialised(function) if uses and not function.having("unknown") else None
     if ready is None:
         return
-    certain, start = Block(function, Moment()), Block(function, START)
+    certain, start = ThreadBlock(function, Moment()), ThreadBlock(function, START)
     for use in uses:
         address = start(use.arguments[0]) if use.arguments else None
         missing = not ready or (isinstance(address, int) and start.shared_addresses([address]) - ready)
@@ -136,7 +136,7 @@ def _is_constant_in(site: Site, loop: Loop) -> bool:
 
 def _revisited(function: DeviceFunction, site: Site, loop: Loop) -> set[int]:
     """The shared addresses that a site comes back to on a later trip of the loop."""
-    start = Block(function, Moment("first", "first", inputs=_LARGE_INPUT))
+    start = ThreadBlock(function, Moment("first", "first", inputs=_LARGE_INPUT))
     trips, visits = start(loop.trips), start(loop.trips)
     for inner in site.loops[site.loops.index(loop) + 1 :]:
         visits = combine("*", visits, start(inner.trips))
@@ -150,9 +150,9 @@ def _revisited(function: DeviceFunction, site: Site, loop: Loop) -> set[int]:
         return set()
     seen: set[int] = set()
     for trip in range(min(trips if isinstance(trips, int) else _MOST_ITERATIONS, _MOST_ITERATIONS)):
-        block = Block(function, Moment("first", "first", {loop: trip}, _LARGE_INPUT, at_start=True))
+        block = ThreadBlock(function, Moment("first", "first", {loop: trip}, _LARGE_INPUT, at_start=True))
         # A condition on something that changes, such as "first trip only", cannot be followed.
-        reached = Block(function, Moment("first", "first", {loop: trip}, _LARGE_INPUT)).reach(site)
+        reached = ThreadBlock(function, Moment("first", "first", {loop: trip}, _LARGE_INPUT)).reach(site)
         addresses = block.shared_addresses(site.arguments) if 1 in block.lanes(reached) else set()
         if addresses & seen:
             return addresses & seen
@@ -165,7 +165,7 @@ def _stuck_in(function: DeviceFunction, wait: Site, loop: Loop) -> bool:
         return False
     if not (barriers := _revisited(function, wait, loop)):
         return False
-    start = Block(function, Moment("first", "first", at_start=True))
+    start = ThreadBlock(function, Moment("first", "first", at_start=True))
     for other in function.having("parity"):
         addresses = start.shared_addresses(other.arguments[:1])
         if other is not wait and loop in other.loops and (addresses & barriers or not addresses):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from reprokit.bundle.model import Finding
 from reprokit.diagnose.cuda import barriers, handoffs
 from reprokit.diagnose.cuda.model import DeviceFunction
-from reprokit.diagnose.cuda.syntax import Source
+from reprokit.diagnose.cuda.syntax import CudaSource
 from reprokit.diagnose.cuda.walk import read_kernel
-from reprokit.diagnose.script import Function
+from reprokit.diagnose.script import PrimFunc
 
 _RULES = (
     barriers.divergent_barrier,
@@ -25,7 +25,7 @@ _RULES_OF_ABSENCE = (
 )
 
 
-def device_functions(source: Source, script: list[Function]) -> Iterator[DeviceFunction]:
+def device_functions(source: CudaSource, script: list[PrimFunc]) -> Iterator[DeviceFunction]:
     for definition in source.kernels:
         try:
             function = read_kernel(source, definition)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reprokit.bundle.model import Finding
 from reprokit.diagnose.cuda.model import ARRAY_SPACING, DeviceFunction, Site
 from reprokit.diagnose.cuda.syntax import Effect
-from reprokit.diagnose.cuda.threads import START, WARP, Block, Moment
+from reprokit.diagnose.cuda.threads import START, WARP, Moment, ThreadBlock
 
 
 def _between(function: DeviceFunction, first: Site, second: Site, *effects: Effect) -> list[Site]:
@@ -21,7 +21,7 @@ def _follows(function: DeviceFunction, site: Site, effect: Effect) -> bool:
     )
 
 
-def _writers(function: DeviceFunction, store: Site, block: Block) -> Iterator[Site]:
+def _writers(function: DeviceFunction, store: Site, block: ThreadBlock) -> Iterator[Site]:
     """The places where threads write to what a TMA store reads."""
     sources = block.shared_addresses(store.arguments)
     static = {local.address for local in function.shared if local.name in function.static_shared_bytes}
@@ -34,7 +34,7 @@ def _writers(function: DeviceFunction, store: Site, block: Block) -> Iterator[Si
 
 
 def tma_store_without_fence(function: DeviceFunction) -> Iterator[Finding]:
-    block = Block(function, Moment("first", "first", at_start=True))
+    block = ThreadBlock(function, Moment("first", "first", at_start=True))
     for store in function.having("tma-store"):
         for write in _writers(function, store, block):
             if write.position < store.position:
@@ -58,7 +58,7 @@ def tma_store_without_fence(function: DeviceFunction) -> Iterator[Finding]:
                 return
 
 
-def _exclusive(block: Block, first: Site, second: Site) -> bool:
+def _exclusive(block: ThreadBlock, first: Site, second: Site) -> bool:
     return not block.candidates(first) & block.candidates(second)
 
 
@@ -82,7 +82,7 @@ def tma_store_not_awaited(function: DeviceFunction) -> Iterator[Finding]:
 
 
 def tensor_memory_freed_early(function: DeviceFunction) -> Iterator[Finding]:
-    block = Block(function, Moment())
+    block = ThreadBlock(function, Moment())
     for free in function.having("tmem-free"):
         freeing = block.candidates(free)
         warps = {rank // WARP for rank in freeing}
@@ -106,7 +106,7 @@ def tensor_memory_freed_early(function: DeviceFunction) -> Iterator[Finding]:
 
 def mma_from_every_lane(function: DeviceFunction) -> Iterator[Finding]:
     """Only for tcgen05: wmma, mma.sync and wgmma are meant to be issued by whole warps."""
-    block = Block(function, START)
+    block = ThreadBlock(function, START)
     for site in function.having("mma"):
         if site.effects & {"conditional", "elect"}:
             continue

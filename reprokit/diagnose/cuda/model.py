@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from reprokit.diagnose.cuda.syntax import Effect, Source
+from reprokit.diagnose.cuda.syntax import CudaSource, Effect
 from reprokit.diagnose.evidence import quote
 from reprokit.diagnose.expressions import Expression, Operation, Variable
 
@@ -63,7 +63,7 @@ class Site:
 
 @dataclass
 class DeviceFunction:
-    source: Source
+    source: CudaSource
     name: str
     threads: int | None
     """From its launch bounds."""

@@ -84,7 +84,7 @@ def _language() -> Language:
     return Language(tree_sitter_cuda.language())
 
 
-class Source:
+class CudaSource:
     def __init__(self, text: str, budget: Budget) -> None:
         self.budget = budget
         self.original = text.encode(errors="replace")

@@ -39,7 +39,7 @@ def block_shape(function: DeviceFunction) -> tuple[int, ...] | None:
     return None if function.axes_used & {"threadIdx.y", "threadIdx.z"} else (function.threads, 1, 1)
 
 
-class Block(Evaluator):
+class ThreadBlock(Evaluator):
     def __init__(self, function: DeviceFunction, moment: Moment) -> None:
         super().__init__(function.source.budget)
         self.function, self.moment = function, moment

@@ -6,12 +6,12 @@ from functools import reduce
 from tree_sitter import Node
 
 from reprokit.diagnose.cuda.model import ARRAY_SPACING, DeviceFunction, Guard, Iteration, Local, Loop
-from reprokit.diagnose.cuda.syntax import Source, descendants, parts
+from reprokit.diagnose.cuda.syntax import CudaSource, descendants, parts
 from reprokit.diagnose.cuda.translate import Translator, bytes_of, is_unsigned
 from reprokit.diagnose.expressions import Expression, apply
 
 
-def read_kernel(source: Source, definition: Node) -> DeviceFunction:
+def read_kernel(source: CudaSource, definition: Node) -> DeviceFunction:
     name, parameters = source.signature(definition)
     bounds = re.search(r"__launch_bounds__\((\d{1,9})[,)]", source.text(definition, 300))
     function = DeviceFunction(source, name, int(bounds[1]) if bounds else None)

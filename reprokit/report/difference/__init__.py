@@ -8,10 +8,10 @@ from typing import Any
 from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
+from reprokit.failure.signature import headline, same_failure, site
 from reprokit.report.difference.environment import Environments
-from reprokit.report.difference.kernels import compare_kernels, target_kinds
+from reprokit.report.difference.kernels import compare_kernels, kinds_built_for
 from reprokit.report.difference.model import Comparison, Difference, Weight, without_paths
-from reprokit.trial.signature import headline, same_failure, site
 
 _AREA = "reproducer"
 _NAMED_BY_ERRORS = ("package", "build flag", "variable", "target", "pass configuration")
@@ -20,7 +20,7 @@ _NAMED_BY_ERRORS = ("package", "build flag", "variable", "target", "pass configu
 def compare(a: Bundle, b: Bundle) -> Comparison:
     found = Comparison()
     _compare_reproducers(found, a, b)
-    Environments(found, a, b, target_kinds(a.kernels + b.kernels)).compare()
+    Environments(found, a, b, kinds_built_for(a.kernels + b.kernels)).compare()
     if not (same_failure(a.failure, b.failure) or same_failure(b.failure, a.failure)):
         found.differences.append(
             Difference("failure", "failure", _summary(a.failure), _summary(b.failure), Weight.EFFECT)

@@ -1,45 +1,18 @@
 """How the kernels of two bundles differ: targets, pass configuration, arguments and generated code."""
 
-import json
 import re
 
 from reprokit.bundle.generated import comparable
 from reprokit.bundle.kernel import Kernel
+from reprokit.bundle.targets import target_fields, target_kind
 from reprokit.report.difference.model import Comparison, Weight, without_paths
 
 _DERIVED = ("keys", "tag")
 _NAMESPACE = re.compile(r"^(tir|tirx|s_tir)\.")
-_DEEPEST_HOST = 3
 
 
-def target_fields(target: object, depth: int = 0) -> dict[str, str]:
-    """The same fields for JSON and for `llvm -mcpu=skylake`. A host's start with `host.`."""
-    if isinstance(target, str):
-        target = _parse_target(target)
-    fields: dict[str, str] = {}
-    for name, value in target.items() if isinstance(target, dict) else ():
-        if name == "host" and depth < _DEEPEST_HOST:
-            fields |= {f"host.{key}": text for key, text in target_fields(value, depth + 1).items()}
-        elif isinstance(value, list):
-            fields[name] = ",".join(map(str, value))
-        else:
-            fields[name] = str(int(value) if isinstance(value, bool) else value)
-    return fields
-
-
-def _parse_target(text: str) -> object:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        kind, _, options = text.strip().partition(" ")
-        pairs = re.findall(r"(?:^|\s)--?([\w-]+)(?:[= ](?!-[A-Za-z])(\S+))?", options)
-        return {"kind": kind} | {name: value or "1" for name, value in pairs}
-
-
-def target_kinds(kernels: list[Kernel]) -> set[str]:
-    kinds = {target_fields(kernel.target).get("kind", "") for kernel in kernels}
-    # A tag such as nvidia/nvidia-a100 names its kind only by its maker.
-    kinds = {"cuda" if kind.startswith("nvidia/") else kind for kind in kinds}
+def kinds_built_for(kernels: list[Kernel]) -> set[str]:
+    kinds = map(target_kind, kernels)
     return {kind for kind in kinds if kind.isidentifier()} | {
         kind for each in kernels for kind in each.sources
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations, islice, permutations
 
 from reprokit.bundle.base import Verdict
-from reprokit.search.shapes.search import Axis, Search, Shape, elements, moved, order
+from reprokit.search.shapes.search import Axis, Shape, ShapeSearch, elements, moved, order
 
 MODULI = (2, 3, 4, 8, 16, 32, 64, 128, 256)
 MOST_AXES = 8
@@ -25,7 +25,7 @@ class Condition:
     modulus: int = 0
 
 
-Rule = tuple[Condition, ...]
+ShapeRule = tuple[Condition, ...]
 """A shape fails exactly when all of them hold."""
 
 
@@ -47,7 +47,9 @@ def nearest_passing(seen: Mapping[Shape, Verdict], best: Shape) -> list[Shape]:
 class Boundary:
     """Probes around the best shape of a search. `may_run` says which shapes are safe and sound to try."""
 
-    def __init__(self, search: Search, names: Mapping[Axis, str], may_run: Callable[[Shape], bool]) -> None:
+    def __init__(
+        self, search: ShapeSearch, names: Mapping[Axis, str], may_run: Callable[[Shape], bool]
+    ) -> None:
         self._search = search
         self._names = dict(islice(names.items(), MOST_AXES))
         self._may_run = may_run
@@ -89,7 +91,7 @@ class Boundary:
         above = self._along(axis, range(value + 1, value + 1 + MODULI[-1]))
         yield from islice(filter(self._may_run, above), 1)
 
-    def _challenges(self, rule: Rule) -> Iterator[Shape]:
+    def _challenges(self, rule: ShapeRule) -> Iterator[Shape]:
         """Shapes on both sides of each condition, where a rule that fits by chance would break."""
         search = self._search
         for condition in rule:
@@ -119,7 +121,7 @@ class Boundary:
         failing = [shape for shape in seen if seen[shape] == "reproduced"]
         return failing, [shape for shape in seen if seen[shape] in ("passed", "different")]
 
-    def _simplest_rule(self) -> Rule | None:
+    def _simplest_rule(self) -> ShapeRule | None:
         failing, others = self._trials()
         if not others:
             return ()
@@ -147,7 +149,7 @@ class Boundary:
         for group in [*combinations(names, 2), *combinations(names, 3), tuple(names)]:
             yield _at_least(failing, {axis: names[axis] for axis in group})
 
-    def _in_words(self, rule: Rule) -> str | None:
+    def _in_words(self, rule: ShapeRule) -> str | None:
         failing, others = self._trials()
         if len(failing) < LEAST_SHAPES_FOR_A_RULE:
             return None

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, islice, takewhile
 
-from reprokit.search.shapes.search import Axis, Search, Shape, elements, moved, order
+from reprokit.search.shapes.search import Axis, Shape, ShapeSearch, elements, moved, order
 
 TILES = (2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
 """Remainders by these decide how a schedule splits a loop."""
@@ -22,20 +22,20 @@ MOST_SHAPES_LISTED = 50_000
 MOST_FACTORS_LISTED = 20_000
 
 
-def minimise(search: Search) -> None:
+def minimise(search: ShapeSearch) -> None:
     """Run the passes, cheapest first, and start again after each improvement until none has one."""
     passes = [try_small_shapes, lower_each, lower_together, trade_pairs, sweep_pairs, sweep_all]
     while any(_improves(search, run) for run in passes):
         pass
 
 
-def _improves(search: Search, run: Callable[[Search], None]) -> bool:
+def _improves(search: ShapeSearch, run: Callable[[ShapeSearch], None]) -> bool:
     before = search.best
     run(search)
     return search.best != before
 
 
-def try_small_shapes(search: Search) -> None:
+def try_small_shapes(search: ShapeSearch) -> None:
     """Make every size small at once: first to a cap, then keeping its remainder."""
     least = _lowered(search, lambda value: 0)
     # Alone, because it often fails and is then the end of the search.
@@ -46,15 +46,15 @@ def try_small_shapes(search: Search) -> None:
     search.try_in_turn(sorted({*caps, *remainders}, key=order))
 
 
-def _capped(search: Search, cap: int) -> Shape:
+def _capped(search: ShapeSearch, cap: int) -> Shape:
     return _lowered(search, lambda value: min(value, cap))
 
 
-def _with_remainders(search: Search, tile: int) -> Shape:
+def _with_remainders(search: ShapeSearch, tile: int) -> Shape:
     return _lowered(search, lambda value: min(value, tile + value % tile))
 
 
-def _lowered(search: Search, target: Callable[[int], int]) -> Shape:
+def _lowered(search: ShapeSearch, target: Callable[[int], int]) -> Shape:
     shape = search.best
     # Twice, because a size that must divide another frees it by moving.
     for axis in search.movable() * 2:
@@ -62,7 +62,7 @@ def _lowered(search: Search, target: Callable[[int], int]) -> Shape:
     return shape
 
 
-def lower_each(search: Search) -> None:
+def lower_each(search: ShapeSearch) -> None:
     """Move one size at a time. Sizes that do not matter go first, which makes later trials cheaper."""
     for axis in search.movable():
         search.try_in_turn([search.space.at_least(search.best, axis, 0)])
@@ -70,7 +70,7 @@ def lower_each(search: Search) -> None:
         _lower(search, [axis])
 
 
-def lower_together(search: Search) -> None:
+def lower_together(search: ShapeSearch) -> None:
     """Move sizes that may depend on each other: equal ones, and pairs by their ratio or their difference."""
     for value in sorted({search.value(axis) for axis in search.movable()}, reverse=True):
         equal = [axis for axis in search.movable() if search.value(axis) == value]
@@ -81,7 +81,7 @@ def lower_together(search: Search) -> None:
             search.try_in_turn(sorted(_scaled_and_shifted(search.best, group), key=order))
 
 
-def _pairs(search: Search) -> list[Sequence[Axis]]:
+def _pairs(search: ShapeSearch) -> list[Sequence[Axis]]:
     return list(islice(combinations(search.movable(), 2), MOST_PAIRS))
 
 
@@ -94,7 +94,7 @@ def _scaled_and_shifted(shape: Shape, group: Sequence[Axis]) -> Iterator[Shape]:
         yield moved(shape, {axis: value - shift for axis, value in values.items()})
 
 
-def _lower(search: Search, axes: Sequence[Axis]) -> None:
+def _lower(search: ShapeSearch, axes: Sequence[Axis]) -> None:
     def at(value: int) -> Shape:
         return moved(search.best, dict.fromkeys(axes, value))
 
@@ -121,7 +121,7 @@ def _divisors(value: int) -> list[int]:
     return sorted({*small, *(value // n for n in small)})
 
 
-def _bisect(search: Search, steps: range, at: Callable[[int], Shape]) -> None:
+def _bisect(search: ShapeSearch, steps: range, at: Callable[[int], Shape]) -> None:
     """Find where failing starts, given that `at` grows with its step and fails at the last one."""
     below, failing = -1, len(steps) - 1
     while failing - below > 1:
@@ -133,13 +133,13 @@ def _bisect(search: Search, steps: range, at: Callable[[int], Shape]) -> None:
         below = max([below, *(cut for cut in cuts if cut < failing)])
 
 
-def trade_pairs(search: Search) -> None:
+def trade_pairs(search: ShapeSearch) -> None:
     """Lower the product of two sizes by raising one of them, for failures that follow a count of elements."""
     for first, second in _pairs(search):
         _trade(search, first, second)
 
 
-def _trade(search: Search, first: Axis, second: Axis) -> None:
+def _trade(search: ShapeSearch, first: Axis, second: Axis) -> None:
     narrow, wide = sorted((first, second), key=search.space.most)
     start, most = search.best, search.space.most(wide)
     rows = range(max(search.space.least(narrow), 1), min(search.space.most(narrow), MOST_FACTORS_LISTED) + 1)
@@ -156,7 +156,7 @@ def _trade(search: Search, first: Axis, second: Axis) -> None:
         _bisect(search, steps, lambda count: nearest(((row, -(-count // row)) for row in rows), 1))
 
 
-def sweep_pairs(search: Search) -> None:
+def sweep_pairs(search: ShapeSearch) -> None:
     """Try every smaller value of one size, then of two, where there are few enough."""
     for group in [*([axis] for axis in search.movable()), *_pairs(search)]:
         shapes = list(islice(_smaller_shapes(search, group), MOST_SHAPES_IN_A_PAIR_SWEEP + 1))
@@ -164,7 +164,7 @@ def sweep_pairs(search: Search) -> None:
             return
 
 
-def sweep_all(search: Search) -> None:
+def sweep_all(search: ShapeSearch) -> None:
     """Try the smallest shapes outright: all of them, else those up to half the size, else the first few."""
     for group in (search.movable(), search.space.axes):
         shapes = list(islice(_smaller_shapes(search, group), MOST_SHAPES_IN_A_SWEEP + 1))
@@ -176,18 +176,18 @@ def sweep_all(search: Search) -> None:
             return
 
 
-def _sweep(search: Search, shapes: Sequence[Shape]) -> bool:
+def _sweep(search: ShapeSearch, shapes: Sequence[Shape]) -> bool:
     # Few of these fail, so long batches waste little and keep every core busy.
     return search.try_in_turn(shapes, batch=1 if search.width == 1 else 4 * search.width)
 
 
-def _smaller_shapes(search: Search, group: Sequence[Axis]) -> Iterator[Shape]:
+def _smaller_shapes(search: ShapeSearch, group: Sequence[Axis]) -> Iterator[Shape]:
     limit = order(search.best)
     listed = islice(_ascending(search, group), MOST_SHAPES_LISTED)
     return filter(search.space.allows, takewhile(lambda shape: order(shape) < limit, listed))
 
 
-def _ascending(search: Search, group: Sequence[Axis]) -> Iterator[Shape]:
+def _ascending(search: ShapeSearch, group: Sequence[Axis]) -> Iterator[Shape]:
     """Every shape that differs from the best only on `group`, smallest first."""
     least = moved(search.best, {axis: search.space.least(axis) for axis in group})
     # Each shape is reached once, because an axis grows only while no later one has.

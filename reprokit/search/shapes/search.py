@@ -62,7 +62,7 @@ class Space:
         return next(filter(self.is_sound, candidates), shape)
 
 
-class Search:
+class ShapeSearch:
     """Invariant: `best` was seen to fail, and no smaller allowed shape in `seen` was."""
 
     def __init__(self, start: Shape, space: Space, ask: Ask, width: int = 1) -> None:

@@ -1,0 +1,177 @@
+"""Everything that it takes to ask one commit: the repository, a builder and a backend."""
+
+import re
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+from packaging.utils import canonicalize_name
+
+from reprokit.bisect.calls import calls_in, recording_calls
+from reprokit.bisect.probes import Probed, Question, Target
+from reprokit.builder.builder import Builder
+from reprokit.builder.commit import Request
+from reprokit.builder.environments import Installer
+from reprokit.builder.recipe import Recipe
+from reprokit.builder.repository import Repository
+from reprokit.builder.sandbox import Host, Sandbox
+from reprokit.builder.synthetic import with_submodule_at
+from reprokit.bundle.generated import comparable
+from reprokit.bundle.model import Bundle
+from reprokit.bundle.reproducer import Reproducer
+from reprokit.errors import MachineError
+from reprokit.execute.launch import Backend
+from reprokit.execute.run import run_trial
+from reprokit.failure.kinds import policy
+from reprokit.oracle.backends import choose_backend
+from reprokit.oracle.experiment import Evidence, Experiment
+from reprokit.oracle.oracle import Oracle
+from reprokit.probe.settings import ProbeSettings
+from reprokit.progress import Progress, silent
+from reprokit.runtime.cache import digest
+from reprokit.runtime.housekeeping import prune
+from reprokit.runtime.model import Runtime, RuntimeUnavailable
+from reprokit.runtime.packages import find_python
+
+_MOST_CODE = 200_000
+_SECONDS_WORTH_A_PRUNE = 20
+_LEAST_SECONDS_TO_RECORD = 30
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Enough to make the same `CommitRunner` on another machine."""
+
+    bundle: Bundle
+    location: str
+    recipe: Recipe
+    in_container: bool
+    image: str | None
+    trusted: bool
+    cache_bytes: int
+
+
+class CommitRunner:
+    def __init__(self, setup: Setup, repository: Repository, leases: ExitStack, progress: Progress) -> None:
+        self.setup = setup
+        self.backend, sandbox = _open_place(setup, progress)
+        leases.callback(sandbox.stop)
+        python = self.backend.container_python() or find_python(setup.bundle.environment.python)[1]
+        self.builder = Builder(
+            repository, setup.recipe, sandbox, Installer(python, setup.in_container), python
+        )
+
+    @property
+    def identity(self) -> str:
+        """The same for two runs only if each commit would give both the same answer."""
+        bundle, recipe = self.setup.bundle, self.setup.recipe
+        question = bundle.model_dump(mode="json", include={"reproducer", "failure", "shrink"})
+        return digest(question, self.builder.shared.recipe_id, recipe.packages, recipe.pins)
+
+    def probe(self, oracle: Oracle, question: Question, progress: Progress) -> Probed:
+        started, built = time.monotonic(), set[str]()
+        try:
+            probed = self._build_and_ask(oracle, question, progress, built)
+        except RuntimeUnavailable as error:
+            probed = Probed(Evidence(verdict="unavailable", detail=str(error)))
+        probed.builds, probed.build_seconds = len(built), time.monotonic() - started - probed.trial_seconds
+        if probed.build_seconds > _SECONDS_WORTH_A_PRUNE:
+            prune(self.setup.cache_bytes)
+        return probed
+
+    def _build_and_ask(
+        self,
+        oracle: Oracle,
+        question: Question,
+        progress: Progress,
+        built: set[str],
+        extras: tuple[str, ...] = (),
+    ) -> Probed:
+        target, commit = question.target, self._commit_for(question.target)
+        request = Request(target.date, dict(target.pins), extras, question.own_build, question.least_step)
+        with self.builder.runtime(commit, progress, request, built) as runtime:
+            ready = time.monotonic()
+            progress("running")
+            seen = oracle.ask(Experiment(None, runtime, replace(question.controls, backend=self.backend)))
+            lacking = self._lacking_extra(seen, commit)
+            if not lacking or lacking in extras:
+                added = [name for name in extras if name in runtime.packages]
+                notes = [
+                    f"The optional package {name} was added only for commits that needed it."
+                    for name in added
+                ]
+                probed = Probed(seen.but(notes=[*seen.notes, *notes], outcome=None, form=None))
+                probed.trial_seconds = time.monotonic() - ready
+                # Recording can hide a race, so it gets a run of its own, which is not judged.
+                if (
+                    seen.form
+                    and seen.answer is not None
+                    and not policy(self.setup.bundle.failure).goes_by_clock
+                ):
+                    limit = _LEAST_SECONDS_TO_RECORD + 3 * probed.trial_seconds
+                    probed.ran = (
+                        self._calls(seen.form, runtime, commit, limit) if question.record_calls else None
+                    )
+                    probed.code = self._code(seen.form, runtime, limit) if question.record_code else ""
+                return probed
+        progress(f"installing {lacking}, which it needs and lists as optional")
+        return self._build_and_ask(oracle, question, progress, built, (*extras, lacking))
+
+    def _lacking_extra(self, seen: Evidence, commit: str) -> str | None:
+        """Only a package that the commit names: any other module's name may be a stranger's on the index."""
+        failure = seen.outcome.failure if seen.outcome and seen.verdict == "unavailable" else None
+        missing = re.match(r"No module named '(\w+)'", failure.message) if failure else None
+        name = canonicalize_name(missing[1]) if missing else None
+        return name if name in self.builder.project(commit).declared.extras else None
+
+    def _calls(self, form: Reproducer, runtime: Runtime, commit: str, limit: float) -> list[tuple[str, str]]:
+        recording = recording_calls(form, self.builder.project(commit).declared.modules)
+        if not recording or policy(self.setup.bundle.failure).stops_process:
+            return []
+        return calls_in(run_trial(recording, runtime, self.backend, time_limit=limit).output)
+
+    def _code(self, form: Reproducer, runtime: Runtime, limit: float) -> str:
+        kernels = run_trial(
+            form, runtime, self.backend, time_limit=limit, probe=ProbeSettings(kernels=True)
+        ).kernels
+        scripts = [kernel.script for kernel in kernels if kernel.script and kernel.level == "tir"]
+        sources = [
+            f"// {kernel.name} ({kind})\n{comparable(text)}"
+            for kernel in kernels
+            for kind, text in sorted(kernel.sources.items())
+        ]
+        return "\n".join([*scripts, *sources])[:_MOST_CODE]
+
+    def _commit_for(self, target: Target) -> str:
+        repository = self.builder.repository
+        if not repository.obtain(target.commit):
+            raise MachineError(f"{repository.given} does not have the commit {target.commit}")
+        return (
+            with_submodule_at(repository, target.commit, *target.submodule)
+            if target.submodule
+            else target.commit
+        )
+
+
+def _open_place(setup: Setup, progress: Progress) -> tuple[Backend, Sandbox]:
+    if not setup.in_container:
+        return choose_backend(setup.bundle, "venv", trust=setup.trusted), Host()
+    from reprokit.builder.container import Container
+    from reprokit.execute import engine
+    from reprokit.execute.container import DockerBackend
+
+    client = engine.connect()
+    name = setup.image or engine.build_image(client, "build", setup.bundle.environment.python, progress)
+    image = engine.open_image(client, name, progress)
+    wants_nvcc = setup.bundle.failure.stage == "cuda-compiler"
+    return DockerBackend(client, image, wants_nvcc), Container(client, image.id)
+
+
+def probe_elsewhere(setup: Setup, questions: list[Question], at: int) -> Probed:
+    """Runs on a cluster's worker, with that machine's cache."""
+    with ExitStack() as leases:
+        runner = CommitRunner(setup, Repository(setup.location, leases), leases, silent)
+        oracle = Oracle(setup.bundle, runner.backend)
+        if earlier := questions[at].earlier:
+            oracle.absorb(earlier)
+        return runner.probe(oracle, questions[at], silent)

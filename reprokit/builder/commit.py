@@ -1,0 +1,329 @@
+"""Builds one commit in one work tree, one step of the ladder at a time."""
+
+import re
+import shutil
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from reprokit.builder import products
+from reprokit.builder.native.job import Job, Result, Step
+from reprokit.builder.nested import Nested, nested_projects, version_of
+from reprokit.builder.project import Project, requirement_name
+from reprokit.builder.recipe import Install, Recipe
+from reprokit.builder.record import BuildError, BuildRecord, read_record, write_record
+from reprokit.builder.repository import Repository
+from reprokit.builder.sandbox import Sandbox, perform
+from reprokit.builder.worktree import WorkTree
+from reprokit.progress import Progress
+from reprokit.runtime.cache import COMPLETE, cache_folder, digest, ensure_entry
+from reprokit.runtime.housekeeping import in_use
+from reprokit.runtime.model import Build, Runtime
+
+_LAYOUT = 2
+"""Part of every key. Raise it when builds that are already in caches can no longer be trusted."""
+_SOURCES_FOR_EACH_ONE_THAT_NAMES_THE_COMMIT = 20
+_SECONDS_A_FAILURE_STANDS = 86400
+_SOMETHING_MISSING = re.compile(
+    r"No such file|not found|undefined|does not (exist|contain)|No SOURCES|Cannot find"
+)
+_NEEDS_CMAKE = re.compile(r"CMake (?=\S+ or higher is required|with version >=)\D*(\d+\.\d+)")
+_SOURCE_ERROR = re.compile(r":\d+:(\d+:)? error: ")
+
+
+class BuildFailed(Exception):
+    def __init__(self, reason: str, stage: str, failed_object: str, log: str) -> None:
+        super().__init__(reason)
+        self.reason, self.stage, self.failed_object, self.log = reason, stage, failed_object, log
+
+    @property
+    def lasting(self) -> bool:
+        """Whether the commit is to blame, so that trying again is no use."""
+        return self.stage == "compile" and bool(_SOURCE_ERROR.search(self.reason))
+
+
+@dataclass
+class Shared:
+    """What all the builds of one `Builder` have in common."""
+
+    repository: Repository
+    recipe: Recipe
+    sandbox: Sandbox
+    install: Install
+    tools_id: str
+    python: str
+    built: set[str] = field(default_factory=set)
+    """A key for each native build that was really run."""
+    loaded: set[str] = field(default_factory=set)
+    """Builds seen to import. Checked on every run, since the machine's libraries may have changed."""
+    failures: dict[str, BuildFailed] = field(default_factory=dict)
+    submodules: set[str] = field(default_factory=set)
+    """Those that builds have needed so far."""
+
+    @property
+    def recipe_id(self) -> str:
+        settings = self.recipe.settings.model_dump(exclude={"jobs"})
+        return digest(
+            _LAYOUT,
+            self.repository.key,
+            self.tools_id,
+            self.python,
+            self.recipe.flags,
+            self.recipe.plain,
+            settings,
+        )
+
+
+@dataclass(frozen=True)
+class Request:
+    """How one commit's runtime is to differ from what the recipe says."""
+
+    date: int | None = None
+    """Install packages as of this time, not the commit's."""
+    pins: Mapping[str, str] = field(default_factory=dict)
+    extras: tuple[str, ...] = ()
+    own_build: bool = False
+    """Do not share the build of another commit. CMake may read any file, so sharing is only ever a guess."""
+    least_step: Step = "fast"
+
+
+class CommitBuild:
+    def __init__(
+        self,
+        shared: Shared,
+        project: Project,
+        tree: WorkTree,
+        leases: ExitStack,
+        progress: Progress,
+        request: Request,
+    ) -> None:
+        self._shared, self._project, self._tree, self._leases = shared, project, tree, leases
+        self._recipe, self._settings = shared.recipe, shared.recipe.settings
+        self._progress, self._request = progress, request
+        self.built: set[str] = set()
+        logs = cache_folder("logs", project.commit[:12])
+        (logs / COMPLETE).touch()
+        self._log = logs / "build.log"
+        tree.stand_ins = self._settings.submodules
+        products.put_away(tree)
+
+    def runtime(self, step: Step, build_first: str) -> Runtime:
+        entry, record = self._native(step, build_first)
+        self._tree.check_out(self._project.commit, record.submodules)
+        requirements = [*self._project.declared.requirements, *record.requirements]
+        nested = nested_projects(self._tree, requirements)
+        wheels = [self._wheel(project, step) for project in nested]
+        libraries = products.restore(entry / "files", self._tree)
+        declared = self._project.declared
+        version = declared.version or version_of(self._tree.source)
+        products.write_metadata(self._tree, declared, version, self._project.commit)
+
+        requirements += [line for project in nested for line in project.declared.requirements]
+        from_source = {declared.name, *(project.declared.name for project in nested)}
+        roots = [self._tree.source / root for root in self._settings.import_paths or declared.import_roots]
+
+        required = [line for line in requirements if requirement_name(line) not in from_source]
+        required += self._settings.packages
+        wanted = [name for name in (*self._recipe.packages, *self._request.extras) if name not in from_source]
+        held = {**self._recipe.pins, **self._request.pins}
+        pins = {name: version for name, version in held.items() if name not in from_source}
+
+        def within(environment: Runtime) -> Runtime:
+            return replace(
+                environment,
+                label=self._project.commit[:10],
+                import_paths=(*roots, *wheels, *environment.import_paths),
+                mounts=(self._tree.source, *environment.mounts),
+                variables={**environment.variables, **_library_path(libraries)},
+                notes=(*environment.notes, *record.notes),
+                build=Build(step, entry.name, record.left_out),
+            )
+
+        if step != "plain" and libraries and declared.modules and entry.name not in self._shared.loaded:
+            self._check_loads(entry, within(self._shared.install(required, self._project.date)))
+        return within(self._shared.install(required, self._request.date or self._project.date, wanted, pins))
+
+    def _entry(self, key: str, make: Callable[[Path], BuildRecord]) -> tuple[Path, BuildRecord]:
+        """A cache entry and its record. A failure is remembered too, for a day if it will recur."""
+
+        def fill(entry: Path) -> None:
+            try:
+                record = make(entry)
+            except BuildFailed as failure:
+                self._shared.failures[key] = failure
+                if not failure.lasting:
+                    raise
+                record = BuildRecord(error=BuildError(**vars(failure), time=time.time()))
+            write_record(entry, record)
+
+        if key in self._shared.failures:
+            raise self._shared.failures[key]
+        self._leases.enter_context(in_use(cache_folder("builds") / key))
+        entry = ensure_entry("builds", key, fill)
+        record = read_record(entry)
+        if record.error is None:
+            return entry, record
+        if time.time() - record.error.time < _SECONDS_A_FAILURE_STANDS:
+            raise BuildFailed(**record.error.model_dump(exclude={"time"}))
+        (entry / COMPLETE).unlink(missing_ok=True)
+        return self._entry(key, make)
+
+    def _native(self, step: Step, build_first: str) -> tuple[Path, BuildRecord]:
+        project, shared = self._project, self._shared
+        inputs = project.native_key(everything=bool(self._settings.command))
+        how = (self._recipe.definitions(project), self._settings.affecting_builds)
+        key = digest(_LAYOUT, inputs, how, step, shared.tools_id, shared.python)
+
+        def make(entry: Path, *, again: bool = False) -> BuildRecord:
+            (entry / "files").mkdir()
+            record = BuildRecord(commit=project.commit, recipe=shared.recipe_id)
+            if project.uses_cmake or project.declared.setup_script or self._settings.command:
+                self.built |= set() if again else {inputs}
+                result = self._compile_with_or_without_devices(step, build_first, entry / "files", record)
+                record.requirements = result.requirements
+                # Stored objects serve the second build, but for a source or two that hold the commit's id.
+                if result.compiled * _SOURCES_FOR_EACH_ONE_THAT_NAMES_THE_COMMIT > result.sources:
+                    self.built.add(inputs)
+            record.submodules = sorted(self._tree.filled)
+            return record
+
+        entry, record = self._entry(key, make)
+        # The key of a build by the user's own command holds every file already.
+        if self._request.own_build and record.commit != project.commit and not self._settings.command:
+            return self._entry(digest(key, project.commit), lambda own: make(own, again=True))
+        return entry, record
+
+    def _compile_with_or_without_devices(
+        self, step: Step, first: str, into: Path, record: BuildRecord
+    ) -> Result:
+        """Most faults of a device's compiler show without its SDK. A trial says so if this one does not."""
+        full, lean = (self._recipe.definitions(self._project, devices=devices) for devices in (True, False))
+        try:
+            return self._compile(step, full, first, into)
+        except BuildFailed as failure:
+            if failure.stage != "configure" or full == lean:
+                raise
+            record.left_out = ", ".join(name for name in full if full[name] != lean.get(name))
+            record.notes = [
+                f"Built without {record.left_out}, which did not configure here: {failure.reason}"
+            ]
+            return self._compile(step, lean, first, into)
+
+    def _compile(self, step: Step, definitions: dict[str, str], first: str, into: Path) -> Result:
+        tree, declared = self._tree, self._project.declared
+        tree.check_out(self._project.commit, set(self._shared.submodules))
+        if self._settings.command or not self._project.uses_cmake:
+            tree.fill_all()  # Nothing says which of them it needs.
+        installed = tree.scratch / "installed"
+        job = Job(
+            "build",
+            "",
+            source=str(tree.source),
+            build=str(tree.source / self._project.build_folder),
+            objects=str(cache_folder("objects")),
+            step=step,
+            definitions=definitions,
+            command=self._settings.command,
+            setup_script=declared.setup_script and str(tree.source / declared.setup_script),
+            install_prefix="" if declared.install_folder is None else str(installed),
+            build_first=first,
+        )
+        tools = [*declared.build_requirements, *self._settings.packages]
+        pins = sorted(tree.submodules[path].commit for path in tree.submodules)
+        state = digest(
+            step == "plain", definitions, self._settings.compiler_flags, pins, self._shared.tools_id
+        )
+        with products.incremental_folder(tree, self._project.build_folder, state):
+            shutil.rmtree(installed, ignore_errors=True)
+            result = self._perform_fetching_submodules(job, tools)
+            root = tree.source / declared.import_roots[0] / (declared.install_folder or "")
+            products.overlay_installed(installed, root)
+            products.harvest(tree, into)
+        self._shared.submodules |= tree.filled
+        return result
+
+    def _perform_fetching_submodules(self, job: Job, tools: Sequence[str]) -> Result:
+        """Fetch a submodule when the build names it; and all of them before the last step gives up."""
+        while True:
+            result = self._perform_with(replace(job, empty_submodules=self._tree.empty_submodules), tools)
+            if result.wanted_submodules:
+                self._tree.fill(result.wanted_submodules)
+            elif not result.error:
+                return result
+            elif not (self._may_lack_a_submodule(job, result) and self._tree.fill_all()):
+                raise self._failure(result)
+
+    def _may_lack_a_submodule(self, job: Job, result: Result) -> bool:
+        explained = bool(self._tree.unreachable_submodules)
+        return job.step == "plain" and not explained and bool(_SOMETHING_MISSING.search(result.error))
+
+    def _failure(self, result: Result) -> BuildFailed:
+        lacking = ", ".join(self._tree.unreachable_submodules[:3])
+        reason = result.error + (
+            f" (could not fetch {lacking}; see `submodules` in reprokit.toml)" if lacking else ""
+        )
+        return BuildFailed(
+            reason, "submodule" if lacking else result.stage, result.failed_object, str(self._log)
+        )
+
+    def _wheel(self, nested: Nested, step: Step) -> Path:
+        def make(entry: Path) -> BuildRecord:
+            self._tree.fill_all(under=nested.declared.folder + "/")
+            unpacked = self._tree.scratch / "unpacked"
+            shutil.rmtree(unpacked, ignore_errors=True)
+            folder = self._tree.source / nested.declared.folder
+            job = Job(
+                "wheel",
+                "",
+                source=str(folder),
+                step=step,
+                backend=nested.declared.backend,
+                install_prefix=str(unpacked),
+                variables={"SETUPTOOLS_SCM_PRETEND_VERSION": version_of(folder)},
+            )
+            tools = nested.declared.build_requirements or ["setuptools"]
+            if (result := self._perform_with(job, tools)).error:
+                raise self._failure(replace(result, failed_object=""))
+            shutil.move(unpacked, entry / "files")
+            return BuildRecord()
+
+        how = (step, self._settings.affecting_builds, self._shared.tools_id, self._shared.python)
+        return self._entry(digest(nested.content, how), make)[0] / "files"
+
+    def _check_loads(self, entry: Path, runtime: Runtime) -> None:
+        """Our short cuts must not be the reason that a commit fails."""
+        job = Job("import", "", modules=self._project.declared.modules, variables=dict(runtime.variables))
+        if (result := self._perform(job, runtime)).error:
+            self._shared.failures[entry.name] = failure = self._failure(result)
+            raise failure
+        self._shared.loaded.add(entry.name)
+
+    def _perform_with(self, job: Job, tools: Sequence[str]) -> Result:
+        result = self._perform(job, self._shared.install(tools, self._project.date))
+        if needed := _NEEDS_CMAKE.search(result.error):
+            self._progress(f"using a CMake from the package index, since it needs {needed[1]}")
+            # Of the same major version, because the next one refuses older subprojects.
+            newer = self._shared.install([*tools, f"cmake~={needed[1]}"], self._project.date)
+            return self._perform(job, newer)
+        return result
+
+    def _perform(self, job: Job, environment: Runtime) -> Result:
+        on_host = self._shared.sandbox.on_host
+        job = replace(
+            job,
+            result=str(self._tree.folder / "result.json"),
+            python=str(environment.python) if on_host else "python3",
+            scratch=str(self._tree.scratch),
+            tools_id=self._shared.tools_id,
+            compiler_flags=self._settings.compiler_flags,
+            import_paths=[str(path) for path in environment.import_paths],
+            jobs=self._recipe.cores,
+        )
+        readable = [path for path in environment.import_paths if not path.is_relative_to(self._tree.folder)]
+        return perform(self._shared.sandbox, job, self._log, self._progress, readable)
+
+
+def _library_path(folders: Sequence[Path]) -> dict[str, str]:
+    return {"LD_LIBRARY_PATH": ":".join(map(str, folders))} if folders else {}

@@ -1,0 +1,141 @@
+"""Names, ranges and commits, as real repositories have them."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.version import Version
+
+from reprokit.builder.repository import Repository, git_or_nothing
+from reprokit.bundle.bisection import Commit
+from reprokit.bundle.versions import parse_version
+from reprokit.errors import InputError
+
+_MOST_FILES = 200
+
+
+def split_range(text: str) -> tuple[str, str]:
+    ends = [end.strip() for end in re.split(r"\.{2,3}|…", text)]
+    if len(ends) != 2 or not all(ends) or any(end.startswith("-") for end in ends):
+        raise InputError(f"{text!r} is not a range; write two versions or commits, as in v0.20..v0.21")
+    return ends[0], ends[1]
+
+
+def as_version(name: str) -> Version | None:
+    """A bare number is more likely a commit than a version."""
+    return parse_version(name) if "." in name else None
+
+
+def find_commit(repository: Repository, name: str) -> str | None:
+    """A tag wins over a branch of the same name, and `0.20` is the tag `v0.20.0`."""
+    version = as_version(name)
+    tags = [tag for tag in repository.git("tag").split() if version and as_version(tag) == version]
+    if repository.clone and name.startswith(("HEAD", "@")):
+        name = git_or_nothing(Path(repository.given).expanduser().resolve(), "rev-parse", "--verify", name)
+    spellings = [f"refs/tags/{tag}" for tag in (name, *tags)] + [name, f"origin/{name}", f"reprokit/{name}"]
+    for spelling in spellings:
+        if commit := repository.maybe("rev-parse", "--verify", "--quiet", f"{spelling}^{{commit}}"):
+            return commit
+    return None
+
+
+def resolve(repository: Repository, name: str) -> str:
+    commit = find_commit(repository, name) or (repository.deepen() and find_commit(repository, name))
+    if commit:
+        return commit
+    if re.fullmatch(r"[0-9a-f]{40}", name) and repository.obtain(name):
+        return name
+    versions = sorted((v, tag) for tag in repository.git("tag").split() if (v := as_version(tag)))
+    wanted = as_version(name)
+    below = sum(version < wanted for version, _ in versions) if wanted else len(versions)
+    near = ", ".join(tag for _, tag in versions[max(0, below - 2) : below + 2])
+    hint = f"; the nearest tags are {near}" if near else ""
+    raise InputError(f"{name!r} is no tag, branch or commit of {repository.given}{hint}")
+
+
+def is_ancestor(repository: Repository, older: str, newer: str) -> bool:
+    return repository.maybe("merge-base", older, newer) == older
+
+
+@dataclass(frozen=True)
+class Line:
+    """Commits from one end to the other, each the parent or the child of the next.
+
+    When the old end is on a side branch, the line first runs back down it to the merge base, at `turn`.
+    """
+
+    commits: tuple[str, ...]
+    turn: int = 0
+
+    def step(self, position: int) -> str:
+        """The commit whose change lies between this position and the one before."""
+        return self.commits[position - 1 if position <= self.turn else position]
+
+    @property
+    def steps(self) -> list[str]:
+        return [self.step(position) for position in range(1, len(self.commits))]
+
+
+def merge_base(repository: Repository, one: str, other: str) -> str:
+    base = repository.maybe("merge-base", one, other)
+    if not base and repository.deepen():
+        base = repository.maybe("merge-base", one, other)
+    if not base:
+        raise InputError(f"{one[:10]} and {other[:10]} have no history in common")
+    return base
+
+
+def line_between(repository: Repository, old: str, new: str) -> Line:
+    base = merge_base(repository, old, new)
+    back = _down_to(repository, old, base)
+    return Line((*back, base, *reversed(_down_to(repository, new, base))), turn=len(back))
+
+
+def _down_to(repository: Repository, tip: str, base: str) -> list[str]:
+    """From `tip` to just before `base`, by first parents wherever they lead there."""
+    rows = repository.git("rev-list", "--parents", "--ancestry-path", f"{base}..{tip}").splitlines()
+    parents = {commit: rest for commit, *rest in map(str.split, rows)}
+    path = []
+    while tip != base:
+        path.append(tip)
+        tip = next(parent for parent in parents[tip] if parent in parents or parent == base)
+    return path
+
+
+def parents_of(repository: Repository, commit: str) -> list[str]:
+    return repository.git("log", "-1", "--format=%P", commit).split()
+
+
+def describe(repository: Repository, sha: str) -> Commit:
+    subject, author = repository.git("log", "-1", "--format=%s%x00%an", sha).split("\0")
+    files = repository.git("show", "--format=", "--name-only", "--diff-merges=first-parent", sha).splitlines()
+    numbers = re.findall(r"\(#(\d{1,9})\)\s*$|^Merge pull request #(\d{1,9})", subject)
+    return Commit(
+        sha=sha,
+        subject=subject,
+        author=author,
+        pull_request=int("".join(numbers[0])) if numbers else None,
+        files=files[:_MOST_FILES],
+        cherry_picks=same_change(repository, sha),
+    )
+
+
+def same_change(repository: Repository, sha: str) -> list[str]:
+    """Other commits that a cherry-pick ties to this one: by its trailer, or by subject and content."""
+    subject, body = repository.git("log", "-1", "--format=%s%x00%b", sha).split("\0")
+    search = ("log", "--branches", "--tags", "--remotes", "--format=%H", "--fixed-strings")
+    found = [c for c in re.findall(r"cherry picked from commit ([0-9a-f]{40})", body) if repository.has(c)]
+    found += repository.git(*search, f"--grep=cherry picked from commit {sha}").split()
+    title = re.sub(r"( \(#\d+\))+$", "", subject)
+    namesakes = repository.git(*search, "-50", f"--grep={title}").split() if title else []
+    edits = _edits(repository, sha)
+    for other in namesakes:
+        apart = not is_ancestor(repository, other, sha) and not is_ancestor(repository, sha, other)
+        if apart and _edits(repository, other) == edits:
+            found.append(other)
+    return list(dict.fromkeys(found))
+
+
+def _edits(repository: Repository, sha: str) -> list[str]:
+    patch = repository.git("show", "--format=", "-U0", "--no-ext-diff", sha)
+    return [line for line in patch.splitlines() if line.startswith(("+", "-"))]

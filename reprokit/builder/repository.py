@@ -1,0 +1,170 @@
+"""Our own bare copy of a repository. The user's clone is only ever read."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from reprokit.errors import InputError, MachineError
+from reprokit.progress import Progress, silent
+from reprokit.runtime.cache import COMPLETE, cache_folder, digest, entry_lock
+from reprokit.runtime.housekeeping import in_use
+
+SUBMODULE_MODE = "160000"
+_URL = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
+# The user's settings apply, for credentials and proxies. These must not: they would start programs,
+# refuse our bare copy, or change output that we read.
+_SETTINGS = (
+    *(f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"),
+    *("safe.bareRepository=all", "worktree.useRelativePaths=false", "submodule.recurse=false"),
+    *("core.quotePath=false", "core.autocrlf=false", "color.ui=false", "i18n.logOutputEncoding=UTF-8"),
+    *("log.showSignature=false", "diff.noprefix=false", "diff.dstPrefix=b/", "diff.ignoreSubmodules=none"),
+    *("grep.lineNumber=false", "grep.column=false"),
+)
+_OPTIONS = [word for setting in _SETTINGS for word in ("-c", setting)]
+# Set when we are started from a hook or an alias. They would point every command at the user's clone.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+class GitFailed(MachineError):
+    pass
+
+
+def git(folder: Path, *arguments: str, variables: Mapping[str, str] | None = None) -> str:
+    if not shutil.which("git"):
+        raise MachineError("git is not installed, and searching commits needs it")
+    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    done = subprocess.run(
+        ["git", "-C", str(folder), *_OPTIONS, *arguments],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        env={**inherited, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **(variables or {})},
+    )
+    if done.returncode:
+        errors = done.stderr.decode(errors="replace")
+        lines = [line for line in errors.splitlines() if line.startswith(("fatal", "error"))]
+        raise GitFailed(f"git {arguments[0]} failed: {lines[0] if lines else errors.strip()}")
+    return done.stdout.decode(errors="replace").removesuffix("\n")
+
+
+def git_or_nothing(folder: Path, *arguments: str) -> str:
+    try:
+        return git(folder, *arguments)
+    except GitFailed:
+        return ""
+
+
+def is_url(location: str) -> bool:
+    return bool(_URL.match(location))
+
+
+class Repository:
+    """Borrows the objects of a local clone, or fetches those of a URL. `leases` keeps it in the cache."""
+
+    def __init__(self, location: str, leases: ExitStack, progress: Progress = silent) -> None:
+        self.given, self._progress = location, progress
+        self.clone = None if is_url(location) else _git_folder(location)
+        self.location = str(self.clone or location)
+        self.url = self.location
+        if self.clone:
+            self.url = git_or_nothing(self.clone, "config", "remote.origin.url") or os.path.abspath(location)
+        self.key = digest(self.location)
+        self.folder = cache_folder("repositories") / self.key
+        leases.enter_context(in_use(self.folder))
+        with entry_lock(self.folder):
+            if not (self.folder / COMPLETE).exists():
+                self._create()
+            (self.folder / COMPLETE).touch()
+
+    def _create(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir()
+        # Git's default hash can be set, and changes in Git 3.
+        hashes = self.clone and git_or_nothing(self.clone, "config", "--local", "extensions.objectFormat")
+        self.git("init", "--quiet", "--bare", "--template=", f"--object-format={hashes or 'sha1'}")
+        if not self.clone:
+            return
+        (self.folder / "objects/info/alternates").write_text(f"{self.clone / 'objects'}\n")
+        if (self.clone / "shallow").exists():
+            shutil.copy(self.clone / "shallow", self.folder)
+        if git_or_nothing(self.clone, "config", "remote.origin.promisor") == "true":
+            # A partial clone lacks old files; get those from where it would.
+            self.git("config", "remote.origin.url", self.url)
+            self.git("config", "remote.origin.promisor", "true")
+
+    def git(self, *arguments: str) -> str:
+        return git(self.folder, *arguments)
+
+    def maybe(self, *arguments: str) -> str:
+        return git_or_nothing(self.folder, *arguments)
+
+    def refresh(self) -> None:
+        """Bring our branches and tags up to date. A URL that does not answer leaves the earlier copy."""
+        try:
+            if self.clone:
+                self._fetch(self.location, "+refs/remotes/*:refs/remotes/*", prune=True)
+            else:
+                self._progress(f"fetching {self.location}")
+            self._fetch(self.location, "+refs/heads/*:refs/heads/*", prune=True)
+            self._fetch(self.location, "+refs/tags/*:refs/tags/*", "+HEAD:refs/reprokit/HEAD")
+        except GitFailed as error:
+            if not self.maybe("for-each-ref", "--count=1"):
+                problem = InputError if self.clone else MachineError
+                raise problem(f"cannot read the repository {self.location}: {error}") from None
+            self._progress(f"using the copy fetched earlier ({error})")
+
+    def deepen(self) -> bool:
+        """Fetch the history that a shallow clone lacks, from where it was cloned. False if there is none."""
+        if not (self.folder / "shallow").exists():
+            return False
+        self._progress(f"the clone is shallow; fetching its history from {self.url} into the cache")
+        full = self.clone and not (self.clone / "shallow").exists()
+        refs = ("+refs/tags/*:refs/tags/*", "+refs/heads/*:refs/remotes/deepened/*")
+        try:
+            self._fetch(self.location if full else self.url, *refs, unshallow=True)
+        except GitFailed as error:
+            raise MachineError(f"the clone is shallow; run `git fetch --unshallow` in it ({error})") from None
+        return True
+
+    def obtain(self, commit: str) -> bool:
+        """Whether the commit is here, after fetching if it was not."""
+        with suppress(MachineError, InputError):
+            if not self.has(commit):
+                self.refresh()
+            if not self.has(commit):
+                self._fetch(self.url, f"+{commit}:refs/reprokit/{commit}")
+        return self.has(commit)
+
+    def _fetch(self, source: str, *refs: str, prune: bool = False, unshallow: bool = False) -> None:
+        options = ["--prune"] * prune + ["--unshallow"] * unshallow
+        with entry_lock(self.folder):
+            # We hold the only lock that matters, so any of git's own were left by a kill.
+            for stale in [*self.folder.glob("*.lock"), *self.folder.glob("refs/**/*.lock")]:
+                stale.unlink()
+            self.git(
+                "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *options, "--", source, *refs
+            )
+
+    def has(self, commit: str) -> bool:
+        return bool(self.maybe("rev-parse", "--verify", "--quiet", f"{commit}^{{tree}}"))
+
+    def files(self, commit: str) -> dict[str, tuple[str, str]]:
+        """The mode and object id of every path."""
+        rows = (row.partition("\t") for row in self.git("ls-tree", "-r", "-z", commit).split("\0") if row)
+        return {path: (about[:6], about.rpartition(" ")[2]) for about, _, path in rows}
+
+    def read(self, commit: str, path: str) -> str:
+        return self.maybe("cat-file", "blob", f"{commit}:{path}")
+
+
+def _git_folder(location: str) -> Path:
+    path = Path(location).expanduser()
+    if not path.is_dir():
+        raise InputError(f"there is no repository at {location}: it is neither a folder nor a git URL")
+    try:
+        return (path / git(path.resolve(), "rev-parse", "--git-common-dir")).resolve()
+    except GitFailed as error:
+        raise InputError(f"{location} is not a git repository that can be read ({error})") from None

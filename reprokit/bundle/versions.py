@@ -1,0 +1,22 @@
+"""Read version numbers, as people and tools write them."""
+
+import re
+
+from packaging.version import InvalidVersion, Version
+
+TVM = "apache-tvm"
+FFI = "apache-tvm-ffi"
+
+
+def parse_version(text: str | None) -> Version | None:
+    """Accepts v0.26, V0.26.0 and 0.25.0.rc0."""
+    try:
+        return Version((text or "")[:100])
+    except InvalidVersion:
+        return None
+
+
+def leading_numbers(text: str | None) -> tuple[int, ...]:
+    """(12, 4) for `release 12.4, V12`. Empty when the text holds no version."""
+    match = re.search(r"\d{1,5}(?:\.\d{1,5}){0,2}", (text or "")[:100])
+    return tuple(map(int, match[0].split("."))) if match else ()

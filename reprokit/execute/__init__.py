@@ -1,0 +1,1 @@
+"""Run a reproducer once, on the host or in a container, and read what happened."""

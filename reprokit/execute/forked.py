@@ -1,0 +1,138 @@
+"""A backend that forks each trial from a parent that has already imported TVM."""
+
+import contextlib
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Self
+
+from reprokit.execute import janitor
+from reprokit.execute.launch import PROBE_FOLDER, Launch
+from reprokit.execute.local import LocalBackend, Process, host_variables
+from reprokit.execute.variables import without_tvm_settings
+from reprokit.runtime.model import Runtime
+
+MOST_SECONDS_TO_IMPORT = 120
+
+_READ_AT_IMPORT = re.compile(r"(TVM|OMP|CUDA)_\w+|PYTHONHASHSEED")
+_PARENT_VARIABLES = {
+    # Otherwise `import tvm` starts CUDA through torch, and CUDA fails in every child.
+    "PYTORCH_NVML_BASED_CUDA_CHECK": "1",
+    "PYTHONUNBUFFERED": "1",
+}
+
+
+def can_fork(command: Sequence[str]) -> bool:
+    """Only on Linux: macOS's system libraries are not safe across a fork, and Windows has none."""
+    plain = len(command) > 1 and (command[1].endswith(".py") or (command[1] == "-m" and len(command) > 2))
+    return sys.platform == "linux" and command[0] == "python" and plain
+
+
+class _Child:
+    """As much of `Popen` as supervising a trial needs."""
+
+    def __init__(self, control: socket.socket, request: Mapping[str, object]) -> None:
+        ours, theirs = socket.socketpair()
+        reading, writing = os.pipe()
+        with contextlib.ExitStack() as on_error, ours:
+            self.stdout = on_error.enter_context(open(reading, "rb", buffering=0))
+            with theirs, open(writing, "wb"):
+                socket.send_fds(control, [b"t"], [theirs.fileno(), writing])
+            ours.sendall(json.dumps(request).encode())
+            ours.shutdown(socket.SHUT_WR)
+            self._replies = on_error.enter_context(ours.makefile("rb"))
+            word, _, number = self._replies.readline().partition(b" ")
+            if word != b"started":
+                raise ConnectionError("the forked trial did not start")
+            self.pid = int(number)
+            on_error.pop_all()
+        self._status: int | None = None
+
+    def wait(self) -> int | None:
+        """None when the parent died, and so could not say."""
+        if not self._replies.closed:
+            with self._replies, contextlib.suppress(OSError, ValueError):
+                self._status = int(self._replies.readline())
+        return self._status
+
+
+class ForkedBackend(LocalBackend):
+    """Use it as a context manager. What cannot be forked, or once a parent has died, runs as a fresh process.
+
+    A child inherits its parent's imports, hash seed and addresses, so confirm what matters in a fresh one.
+    """
+
+    def __init__(self, preload: Sequence[str] = ()) -> None:
+        """`preload` names further modules that are as safe to import before a fork as `tvm` is."""
+        super().__init__()
+        self._preload = preload
+        self._parents: dict[object, socket.socket | None] = {}
+        self._lock = threading.Lock()
+        self._resources = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._resources.close()
+
+    def _start(self, launch: Launch, runtime: Runtime, variables: Mapping[str, str]) -> Process:
+        if control := self._parent_for(launch, runtime) if can_fork(launch.command) else None:
+            request = {
+                "arguments": launch.command[1:],
+                "folder": str(launch.folder),
+                "variables": variables,
+                "import_paths": [str(launch.folder / path) for path in launch.import_paths],
+            }
+            with contextlib.suppress(OSError):
+                return _Child(control, request)
+        return super()._start(launch, runtime, variables)
+
+    def _parent_for(self, launch: Launch, runtime: Runtime) -> socket.socket | None:
+        settings = {
+            name: value for name, value in launch.variables.items() if _READ_AT_IMPORT.fullmatch(name)
+        }
+        key = (runtime.python, tuple(runtime.import_paths), frozenset(settings.items()))
+        with self._lock:
+            if key not in self._parents:
+                self._parents[key] = self._start_parent(
+                    replace(launch, variables=settings, import_paths=()), runtime
+                )
+            return self._parents[key]
+
+    def _start_parent(self, launch: Launch, runtime: Runtime) -> socket.socket | None:
+        folder = self._resources.enter_context(janitor.scratch_folder())
+        ours, theirs = socket.socketpair()
+        self._resources.enter_context(ours)
+        inherited = without_tvm_settings(os.environ)
+        try:
+            with theirs:
+                parent = subprocess.Popen(
+                    [
+                        str(runtime.python),
+                        PROBE_FOLDER / "forkserver.py",
+                        str(theirs.fileno()),
+                        *self._preload,
+                    ],
+                    cwd=folder,
+                    env={**host_variables(launch, runtime, inherited), **_PARENT_VARIABLES},
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    pass_fds=[theirs.fileno()],
+                    start_new_session=True,
+                )
+            self._resources.enter_context(janitor.guarding("process", str(parent.pid)))
+            self._resources.callback(parent.wait)
+            self._resources.callback(janitor.kill_tree, parent.pid)
+            ours.settimeout(MOST_SECONDS_TO_IMPORT)
+            is_ready = bool(ours.recv(1))
+        except OSError:
+            return None
+        return ours if is_ready else None

@@ -1,0 +1,135 @@
+"""Clean up after a reprokit that was killed outright.
+
+A small second process hears of each process tree, container and scratch folder in use. When its input
+closes, which happens however we die, it removes those that were never signed off.
+"""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Literal
+
+Resource = Literal["process", "marked", "container", "folder"]
+
+_lock = threading.Lock()
+_janitor: list[subprocess.Popen[bytes]] = []
+_duties: set[tuple[Resource, str]] = set()
+
+
+def _tell(message: tuple[bool, Resource, str]) -> None:
+    with _lock, contextlib.suppress(OSError):
+        (_duties.add if message[0] else _duties.discard)(message[1:])
+        if not _janitor:
+            _janitor.append(
+                subprocess.Popen(
+                    [sys.executable, "-P", __file__],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    bufsize=0,
+                    start_new_session=True,
+                )
+            )
+        if pipe := _janitor[0].stdin:
+            pipe.write(json.dumps(message).encode() + b"\n")
+
+
+@contextlib.contextmanager
+def guarding(kind: Resource, name: str) -> Iterator[None]:
+    """A process is named by its id, and must lead its own session; marked ones by a NAME=VALUE they inherit."""
+    _tell((True, kind, name))
+    try:
+        yield
+    finally:
+        _tell((False, kind, name))
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    # Named before it is made, so that no kill can come while only we know of it.
+    folder = Path(tempfile.gettempdir()).resolve() / f"reprokit-{os.urandom(6).hex()}"
+    with guarding("folder", str(folder)):
+        folder.mkdir(mode=0o700)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def kill_tree(pid: int) -> None:
+    import psutil
+
+    doomed = []
+    with contextlib.suppress(psutil.Error):
+        leader = psutil.Process(pid)
+        doomed = [leader, *leader.children(recursive=True)]
+    kill_group(pid)
+    for process in doomed:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+def kill_group(pid: int) -> None:
+    if hasattr(os, "killpg"):
+        with contextlib.suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def kill_marked(mark: str) -> None:
+    """A daemon leaves both our process group and our tree, but keeps the trial's variables."""
+    import psutil
+
+    name, _, value = mark.partition("=")
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if process.environ().get(name) == value:
+                process.kill()
+
+
+def stop_running_trials() -> None:
+    """For Ctrl-C, which reaches only the main thread."""
+    for kind, name in list(_duties):
+        if kind != "folder":
+            _remove(kind, name)
+
+
+def _remove(kind: Resource, name: str) -> None:
+    if kind == "process":
+        kill_tree(int(name))
+    elif kind == "marked":
+        kill_marked(name)
+    elif kind == "folder":
+        shutil.rmtree(name, ignore_errors=True)
+    else:
+        import docker
+
+        with contextlib.suppress(OSError, docker.errors.DockerException):
+            docker.from_env(timeout=20).api.remove_container(name, force=True)
+
+
+def _serve(messages: IO[str]) -> None:
+    duties: set[tuple[Resource, str]] = set()
+    for line in messages:
+        with contextlib.suppress(ValueError):
+            begun, kind, name = json.loads(line)
+            (duties.add if begun else duties.discard)((kind, name))
+    for kind, name in sorted(duties, key=lambda duty: duty[0] == "folder"):
+        _remove(kind, name)
+    # The engine may still have been creating a container when we were asked to remove it.
+    for kind, name in duties:
+        if kind == "container":
+            time.sleep(2)
+            _remove(kind, name)
+
+
+if __name__ == "__main__":
+    _serve(sys.stdin)

@@ -1,0 +1,104 @@
+"""Facts about this machine that need no TVM."""
+
+import contextlib
+import os
+import platform
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from reprokit.bundle.environment import CudaHome, Environment, Gpu, Vulkan
+from reprokit.bundle.redaction import redact, remove_homes
+from reprokit.execute import variables
+from reprokit.probe import nvcc
+
+_SECONDS_A_TOOL = 20
+
+
+def output_of(*command: str) -> str:
+    """Empty when the tool is missing, hangs or fails."""
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS_A_TOOL)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode(errors="replace") if done.returncode == 0 else ""
+
+
+def _found(pattern: str, text: str) -> str | None:
+    match = re.search(pattern, text, re.MULTILINE)
+    return match[1].strip() if match else None
+
+
+def parse_gpus(table: str) -> tuple[list[Gpu], str | None]:
+    """From nvidia-smi's CSV of name, driver, memory and, on drivers that know it, capability."""
+    rows = [[cell.strip() for cell in line.split(",")] for line in table.splitlines() if line.count(",") >= 2]
+    gpus = [
+        Gpu(
+            name=row[0],
+            memory_mib=int(row[2]) if row[2].isdecimal() else None,
+            capability=_found(r"^(\d+\.\d+)$", row[3]) if len(row) > 3 else None,
+        )
+        for row in rows
+    ]
+    # From release 610 on, nvidia-smi puts a deprecation notice after some versions.
+    return gpus, _found(r"^([\d.]+)", rows[0][1]) if rows else None
+
+
+def nvidia_gpus() -> tuple[list[Gpu], str | None]:
+    def query(fields: str) -> str:
+        return output_of("nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader,nounits")
+
+    fields = "name,driver_version,memory.total"
+    return parse_gpus(query(f"{fields},compute_cap") or query(fields))
+
+
+def _cuda_homes() -> list[CudaHome]:
+    return [
+        CudaHome(
+            variable=name,
+            path=remove_homes(path),
+            exists=os.path.isdir(path),
+            has_nvcc=shutil.which("nvcc", path=os.path.join(path, "bin")) is not None,
+        )
+        for name in ("CUDA_HOME", "CUDA_PATH")
+        if (path := os.environ.get(name))
+    ]
+
+
+def _vulkan() -> Vulkan | None:
+    summary = output_of("vulkaninfo", "--summary")
+    sdk = _found(r"(\d+\.\d+\.\d+(?:\.\d+)?)", os.environ.get("VULKAN_SDK", ""))
+    sdk = sdk or _found(r"Vulkan Instance Version: (\S+)", summary)
+    devices = re.findall(r"^\s*deviceName\s*= (.+?)\s*$", summary, re.MULTILINE)
+    return Vulkan(sdk=sdk, devices=devices) if sdk or devices else None
+
+
+def _os() -> str:
+    kernel = f"{platform.system()} {platform.release()} {platform.machine()}"
+    with contextlib.suppress(OSError):
+        return f"{platform.freedesktop_os_release()['PRETTY_NAME']} ({kernel})"
+    return platform.platform()
+
+
+def _cpu() -> str:
+    name = None
+    with contextlib.suppress(OSError):
+        name = _found(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text())
+    name = name or output_of("sysctl", "-n", "machdep.cpu.brand_string").strip()
+    return f"{name or platform.processor() or platform.machine()}, {os.cpu_count()} cores"
+
+
+def describe_machine() -> Environment:
+    gpus, driver = nvidia_gpus()
+    return Environment(
+        gpus=gpus,
+        driver=driver,
+        driver_cuda=_found(r"CUDA (?:UMD )?Version *: *([\d.]+)", output_of("nvidia-smi")) if gpus else None,
+        toolkit=nvcc.toolkit_version(),
+        cuda_homes=_cuda_homes(),
+        vulkan=_vulkan(),
+        os=_os(),
+        cpu=_cpu(),
+        variables={name: redact(value) for name, value in variables.recorded(os.environ).items()},
+    )

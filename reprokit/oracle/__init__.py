@@ -1,0 +1,1 @@
+"""Answer the one question that every job asks: does this fail here?"""

@@ -1,0 +1,65 @@
+"""Choose where a bundle runs, and refuse the host to one that is not trusted."""
+
+from typing import Literal
+
+from reprokit.bundle.model import Bundle
+from reprokit.errors import InputError, MachineError
+from reprokit.execute.launch import Backend
+from reprokit.execute.local import LocalBackend
+from reprokit.oracle.needs import needs_of
+from reprokit.progress import Progress, silent
+from reprokit.runtime import trust as trusted
+
+BackendName = Literal["auto", "venv", "docker"]
+
+
+def image_variant(bundle: Bundle) -> str:
+    devices = needs_of(bundle).devices
+    if "cuda" in devices or bundle.failure.stage == "cuda-compiler":
+        return "cuda"
+    return "vulkan" if "vulkan" in devices else "cpu"
+
+
+def _docker(bundle: Bundle, image: str | None, progress: Progress, *, optional: bool) -> Backend:
+    from reprokit.execute import engine
+    from reprokit.execute.container import DockerBackend
+
+    client, variant = engine.connect(), image_variant(bundle)
+    if optional and needs_of(bundle).devices and not engine.offers_gpus(client):
+        raise MachineError("the Docker engine offers no GPU")
+    name = image or engine.build_image(client, variant, bundle.environment.python, progress)
+    return DockerBackend(client, engine.open_image(client, name, progress), wants_nvcc=variant == "cuda")
+
+
+def choose_backend(
+    bundle: Bundle,
+    name: BackendName = "auto",
+    *,
+    image: str | None = None,
+    trust: bool = False,
+    prefer_host: bool = False,
+    progress: Progress = silent,
+) -> Backend:
+    """`prefer_host` is for interpreters of the user's own, which `auto` runs in place when it may."""
+    if not bundle.reproducer.command:
+        raise InputError("the bundle has no command to run: its report held no runnable script")
+    if image and name == "venv":
+        raise InputError("--image needs the docker backend")
+    may_use_host = trust or trusted.is_trusted(bundle)
+    reason = ""
+    if name == "docker" or image or (name == "auto" and not (prefer_host and may_use_host)):
+        optional = name == "auto" and not image
+        try:
+            backend = _docker(bundle, image, progress, optional=optional and may_use_host)
+        except MachineError as error:
+            if not optional:
+                raise
+            reason = f" ({str(error).partition(': ')[0]})"
+            if not may_use_host:
+                progress(f"Cannot use a container: {error}")
+        else:
+            progress("Backend: docker")
+            return backend
+    trusted.require(bundle, trust=trust)
+    progress(f"Backend: venv{reason}")
+    return LocalBackend()

@@ -1,0 +1,214 @@
+"""The oracle: it repeats an experiment as often as its answer needs, and never more often."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reprokit.bundle.model import Bundle
+from reprokit.bundle.reproducer import Reproducer
+from reprokit.execute.launch import Backend
+from reprokit.execute.run import DEFAULT_TIME_LIMIT
+from reprokit.failure.kinds import is_repeatable, policy
+from reprokit.oracle.experiment import Controls, Evidence, Experiment
+from reprokit.oracle.journal import Journal
+from reprokit.oracle.observations import Observations
+from reprokit.oracle.pool import Threads
+from reprokit.oracle.systems import system_of_run
+from reprokit.oracle.trial import Runner
+from reprokit.runtime.cache import digest
+from reprokit.runtime.model import Runtime
+
+RUNS_TO_MEASURE_RATE = 21
+FEW_RUNS_TO_MEASURE_RATE = 5
+"""For a failure whose runs are costly, and for doubting a pass where flakiness is unlikely."""
+_LEAST_SECONDS_FOR_A_RUN = 1.0
+
+
+class Oracle:
+    """Threads may share it. The caller has checked trust, through `choose_backend`."""
+
+    def __init__(self, bundle: Bundle, backend: Backend, journal: Journal | None = None) -> None:
+        self.backend, self.observations = backend, Observations(bundle)
+        self._bundle, self._journal, self._runner = bundle, journal, Runner(bundle, backend)
+        self._original = bundle.shrink.original if bundle.shrink else None
+        self._known: dict[str, Evidence] = {}
+        self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._lock = threading.Lock()
+        self._stopped = False
+        self.width = self._runner.width
+        """How many experiments run at once."""
+        self.runs = 0
+
+    @property
+    def bundle(self) -> Bundle:
+        """With all that has been observed since it was loaded."""
+        seen = self.observations
+        return self._bundle.model_copy(
+            update={"flakiness": seen.flakiness, "confirmation": seen.confirmation}
+        )
+
+    def ask(self, experiment: Experiment) -> Evidence:
+        """Asking again with stricter controls makes only the runs that are lacking."""
+        runtime, controls = experiment.runtime, experiment.controls
+        if experiment.reproducer or not self._original:
+            return self._ask_form(experiment.reproducer or self._bundle.reproducer, runtime, controls)
+        return self._ask_both_forms(self._original, runtime, controls)
+
+    def ask_all(self, experiments: Sequence[Experiment]) -> list[Evidence]:
+        """Side by side, as far as the machine allows."""
+        try:
+            found = dict(
+                Threads(self.width).each(lambda at: self.ask(experiments[at]), range(len(experiments)))
+            )
+        except BaseException:
+            self._stopped = True
+            raise
+        return [found[at] for at in range(len(experiments))]
+
+    def absorb(self, evidence: Evidence) -> None:
+        """Take in what another oracle saw: on a cluster's worker, in an earlier step, or before an interruption."""
+        known = self._known.get(evidence.key)
+        counted = evidence.passes + evidence.failures
+        if evidence.answer is not None and (known is None or known.passes + known.failures < counted):
+            self._known[evidence.key] = evidence.but(runs=counted, notes=[], outcome=None)
+            self._observe(evidence)
+
+    def review(self, evidence: Evidence) -> Evidence:
+        """Weigh clean runs by what is known now. A failure seen on this system since then makes them a pass."""
+        if evidence.answer is not False:
+            return evidence
+        if doubt := self.observations.doubt_about_pass(evidence.system):
+            return evidence.but(verdict="unavailable", detail=doubt, doubt=doubt, confidence=None)
+        confidence, detail = (
+            self.observations.confidence(evidence.passes),
+            "" if evidence.doubt else evidence.detail,
+        )
+        if self.observations.is_flaky and confidence:
+            detail = f"{evidence.passes} clean runs in a row: {min(confidence, 0.999):.1%} confidence"
+        return evidence.but(verdict="passed", detail=detail, doubt=None, confidence=confidence)
+
+    def _ask_both_forms(self, original: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
+        """The original decides: shrinking may have broken the script, or found a shape that only one TVM minds."""
+        smallest, shrink = self._bundle.reproducer, self._bundle.shrink
+        seen_valid = bool(shrink and shrink.passes_on)
+        if controls.shrunk_only and seen_valid:
+            shrunk = self._ask_form(smallest, runtime, controls)
+            if shrunk.answer is not None:
+                return shrunk
+        full = self._ask_form(original, runtime, controls)
+        if controls.shrunk_only and full.verdict != "unavailable":
+            return full
+        # A second opinion needs one run, unless it could miss a flaky failure that the original showed.
+        decides = full.answer is None or full.failures > 0
+        second = replace(controls, runs=1, confidence=controls.confidence if decides else 0.0)
+        shrunk = self._ask_form(smallest, runtime, replace(second, expected_to_fail=False))
+        stands_in = original.left_out or (seen_valid and shrunk.answer)
+        if full.verdict == "unavailable" and full.answer is None and shrunk.answer is not None and stands_in:
+            shrunk = self._ask_form(smallest, runtime, controls)
+            note = f"this is the shrunk script's verdict; the original could not run ({full.detail})"
+            return shrunk.but(runs=full.runs + shrunk.runs, notes=[*shrunk.notes, note])
+        note = f"this is the original script's verdict; the shrunk one gave {shrunk.verdict}"
+        notes = [*full.notes, note] if shrunk.verdict != full.verdict else full.notes
+        return full.but(runs=full.runs + shrunk.runs, notes=notes)
+
+    def _ask_form(self, form: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
+        backend = controls.backend or self.backend
+        steering = {name: value for name, value in controls.probe.items() if value and name != "guard"}
+        key = digest(form.as_json(), runtime.identity, steering, type(backend).__name__, backend.name)
+        with self._lock:
+            lock = self._locks[key]
+        with lock:
+            remembered = self._journal.get(key) if self._journal else None
+            evidence = self._known.get(key) or remembered or self._nothing_yet(key, form, runtime, controls)
+            while self._lacks_runs(evidence, controls):
+                if not (timed := self._in_time(form, controls)):
+                    return evidence.but(verdict="unavailable", detail="the time ran out", finished=False)
+                latest = self._with_one_more(evidence, form, runtime, timed)
+                was_cut_off = latest.verdict == "unavailable" and timed.time_limit != controls.time_limit
+                if self._stopped or was_cut_off:
+                    return latest.but(verdict="unavailable", finished=False)
+                evidence = latest
+                self._remember(evidence)
+            self._observe(evidence)
+        return self.review(evidence.but(notes=list(runtime.notes)))
+
+    def _nothing_yet(self, key: str, form: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
+        is_own = form in (self._bundle.reproducer, self._original) and not changes_the_run(controls)
+        packages = dict(runtime.packages)
+        return Evidence(verdict="passed", key=key, is_own_form=is_own, packages=packages, build=runtime.build)
+
+    def _lacks_runs(self, evidence: Evidence, controls: Controls) -> bool:
+        failure, seen = self._bundle.failure, self.observations
+        to_measure = FEW_RUNS_TO_MEASURE_RATE if policy(failure).goes_by_clock else RUNS_TO_MEASURE_RATE
+        needed = controls.runs
+        if evidence.answer is None:
+            return False
+        if not evidence.failures:
+            needed = max(needed, seen.passes_needed(controls.confidence))
+            if controls.expected_to_fail:
+                needed = max(needed, FEW_RUNS_TO_MEASURE_RATE if is_repeatable(failure) else to_measure)
+        elif evidence.passes and evidence.is_own_form and not seen.is_flaky:
+            needed = max(needed, to_measure)
+        return evidence.passes + evidence.failures < needed
+
+    def _in_time(self, form: Reproducer, controls: Controls) -> Controls | None:
+        """The controls for a run that ends by the deadline. A hang shows only at its full time limit."""
+        left, limit = controls.deadline - time.monotonic(), controls.time_limit or form.time_limit
+        limit = limit or DEFAULT_TIME_LIMIT
+        if self._stopped or left <= (limit if policy(self._bundle.failure).costs_time_limit else 0):
+            return None
+        return (
+            controls if limit <= left else replace(controls, time_limit=max(left, _LEAST_SECONDS_FOR_A_RUN))
+        )
+
+    def _with_one_more(
+        self, so_far: Evidence, form: Reproducer, runtime: Runtime, controls: Controls
+    ) -> Evidence:
+        bundle = self._recorded_in(form)
+        trial = self._runner.trial(bundle, form, runtime, controls, is_own=so_far.is_own_form)
+        with self._lock:
+            self.runs += trial.runs
+        failed, passed = trial.verdict == "reproduced", trial.verdict == "passed"
+        counted = so_far.but(
+            runs=so_far.runs + trial.runs, passes=so_far.passes + passed, failures=so_far.failures + failed
+        )
+        if so_far.failures:
+            # The failure has been seen, and stands. A run that gave no answer counts as one that missed it.
+            return counted if failed or passed else counted.but(passes=counted.passes + 1)
+        return counted.but(
+            verdict=trial.verdict,
+            detail=trial.detail,
+            doubt=None,
+            adaptations=trial.adaptations,
+            system=system_of_run(bundle, trial.outcome, self.backend),
+            tvm_version=trial.outcome.tvm_version,
+            outcome=trial.outcome,
+            form=trial.form,
+        )
+
+    def _recorded_in(self, form: Reproducer) -> Bundle:
+        """The bundle as it was when `form` was its reproducer."""
+        failure = self._bundle.shrink and self._bundle.shrink.original_failure
+        if failure and form == self._original:
+            return self._bundle.model_copy(update={"failure": failure, "reproducer": form})
+        return self._bundle
+
+    def _remember(self, evidence: Evidence) -> None:
+        # A search makes thousands of variations, and needs the logs only of those that fail.
+        is_wanted = evidence.failures or evidence.is_own_form
+        self._known[evidence.key] = evidence if is_wanted else evidence.but(outcome=None, form=None)
+        # A failure is run again after an interruption, because its logs are needed and are not kept.
+        if self._journal and not evidence.failures:
+            self._journal.put(evidence.key, evidence)
+
+    def _observe(self, evidence: Evidence) -> None:
+        if evidence.is_own_form:
+            with self._lock:
+                self.observations.add(evidence)
+
+
+def changes_the_run(controls: Controls) -> bool:
+    """Whether the probe is asked to do more than record. Such runs say nothing about the failure's rate."""
+    return bool(controls.probe.keys() - {"guard", "kernels", "values"})

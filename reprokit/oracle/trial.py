@@ -1,0 +1,136 @@
+"""One judged trial: run a form of the script, port it if this TVM needs that, and measure it if it is timed."""
+
+import queue
+import re
+from dataclasses import dataclass, field, replace
+
+from reprokit.bundle.base import Verdict
+from reprokit.bundle.model import Bundle
+from reprokit.bundle.reproducer import Reproducer
+from reprokit.execute.launch import Backend
+from reprokit.execute.outcome import Outcome
+from reprokit.execute.run import DEFAULT_TIME_LIMIT, run_trial
+from reprokit.failure.kinds import policy
+from reprokit.oracle.experiment import Controls
+from reprokit.oracle.judge import Judge
+from reprokit.oracle.lanes import Lane, in_lane, lanes_for
+from reprokit.oracle.measure import measure
+from reprokit.porting import Ported, Translator
+from reprokit.probe.events import ImportingTvm
+from reprokit.runtime.cache import digest
+from reprokit.runtime.model import Runtime, RuntimeUnavailable
+
+_BY_SPEED: dict[str, Verdict] = {"slower": "reproduced", "same": "passed", "cannot tell": "unavailable"}
+
+
+@dataclass(frozen=True)
+class Trial:
+    verdict: Verdict
+    detail: str
+    outcome: Outcome
+    form: Reproducer
+    """What was really run, after porting."""
+    adaptations: list[str] = field(default_factory=list)
+    runs: int = 1
+
+
+class Runner:
+    """Threads may share it. No more runs are made at once than the machine has lanes."""
+
+    def __init__(self, bundle: Bundle, backend: Backend) -> None:
+        self._backend, self._translator = backend, Translator()
+        self._needs_porting: set[str] = set()
+        lanes = lanes_for(bundle, on_host=backend.container_python() is None)
+        self.width = len(lanes)
+        self._lanes: queue.SimpleQueue[Lane] = queue.SimpleQueue()
+        for lane in lanes:
+            self._lanes.put(lane)
+
+    def trial(
+        self, bundle: Bundle, written: Reproducer, runtime: Runtime, controls: Controls, *, is_own: bool
+    ) -> Trial:
+        judge, place = Judge(bundle, written), digest(runtime.identity)
+
+        def run(ported: Ported) -> Trial:
+            outcome = self._run(ported.reproducer, written, runtime, judge, controls)
+            verdict, detail = _judged(outcome, judge, bundle, written, controls)
+            return Trial(verdict, detail, outcome, ported.reproducer, list(ported.rules))
+
+        unported = Ported(written, [], [])
+        ported = self._port(written, runtime, controls) if place in self._needs_porting else None
+        trial = run(ported or unported)
+        if (
+            ported is None
+            and _may_need_porting(trial, is_own)
+            and (ported := self._port(written, runtime, controls))
+        ):
+            trial = replace(run(ported), runs=2) if ported.rules else trial
+            if ported.rules and is_own and trial.verdict in ("passed", "reproduced"):
+                self._needs_porting.add(place)
+        if ported:
+            trial = _naming_what_is_missing(trial, ported)
+        if trial.verdict != "passed" or not policy(bundle.failure).is_measured:
+            return trial
+        found = measure(trial.form, lambda form: self._run(form, written, runtime, judge, controls))
+        trial = replace(trial, outcome=found.last, runs=trial.runs + found.runs)
+        if found.comparison:
+            answer = found.comparison.answer
+            return replace(trial, verdict=_BY_SPEED[answer], detail=f"{answer}: {found.summary}")
+        last = judge(found.last)
+        if last.verdict == "passed":
+            return replace(trial, verdict="different", detail="the run gave no number for the metric")
+        return replace(trial, verdict=last.verdict, detail=last.detail)
+
+    def _port(self, written: Reproducer, runtime: Runtime, controls: Controls) -> Ported | None:
+        try:
+            return self._translator.port(written, runtime, controls.backend or self._backend)
+        except RuntimeUnavailable:
+            return None
+
+    def _run(
+        self, form: Reproducer, written: Reproducer, runtime: Runtime, judge: Judge, controls: Controls
+    ) -> Outcome:
+        lane = self._lanes.get()
+        try:
+            return run_trial(
+                form,
+                in_lane(runtime, lane),
+                controls.backend or self._backend,
+                time_limit=controls.time_limit,
+                memory_limit=controls.memory_limit,
+                probe=judge.probe_settings | controls.probe,
+                as_written=written,
+            )
+        finally:
+            self._lanes.put(lane)
+
+
+def _judged(
+    outcome: Outcome, judge: Judge, bundle: Bundle, form: Reproducer, controls: Controls
+) -> tuple[Verdict, str]:
+    timed_out = outcome.failure is not None and policy(outcome.failure).costs_time_limit
+    was_hurried = (controls.time_limit or DEFAULT_TIME_LIMIT) < (form.time_limit or DEFAULT_TIME_LIMIT)
+    # On a busy machine, running out of a shortened time limit says nothing about the script.
+    if timed_out and controls.time_limit and was_hurried and not policy(bundle.failure).costs_time_limit:
+        return "unavailable", f"no result after {outcome.seconds:.0f} s"
+    judgement = judge(outcome)
+    return judgement.verdict, judgement.detail
+
+
+def _may_need_porting(trial: Trial, is_own: bool) -> bool:
+    """A search makes many variations that fail in another way, and porting would not mend those."""
+    # TVM ignores the stale name of a pass to disable, and such a run could pass for the wrong reason.
+    stale = trial.verdict == "passed" and any("disabled_pass" in text for text in trial.form.files.values())
+    unfit = trial.verdict == "incompatible" or (is_own and (stale or trial.verdict == "different"))
+    return unfit and bool(trial.outcome.events.all(ImportingTvm))
+
+
+def _naming_what_is_missing(trial: Trial, ported: Ported) -> Trial:
+    words = set(re.findall(r"\w+", trial.detail))
+    missing = [name for name in ported.missing if name.rpartition(".")[2] in words]
+    if trial.verdict == "incompatible":
+        missing = missing or list(ported.missing)
+    if not missing or trial.verdict not in ("incompatible", "different"):
+        return trial
+    detail = f"this version has no {', '.join(missing[:5])} ({trial.detail})"
+    return replace(trial, verdict="incompatible", detail=detail)

@@ -1,0 +1,126 @@
+"""Follow the user's own code: whether it reaches the step that failed, what it catches, and where it exits.
+
+Tracing slows Python down, so it starts with the script, and stops once there is nothing more to learn.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import sys
+import threading
+from typing import Any
+
+from . import exceptions
+from .records import mark, quietly, settings
+from .settings import Place
+
+_MAY_HIDE_AN_ERROR = re.compile(rb"\bexcept\b|suppress\(|\bfinally\b|exit\(|SystemExit")
+_MOST_CAUGHT = 32
+_CONTROL_FLOW = (StopIteration, StopAsyncIteration, GeneratorExit)
+
+
+class _State:
+    checkpoint: list[Place]
+    """Empty once it has been reached."""
+    watches_errors: bool
+    caught: set[str]
+
+
+_state = _State()
+_is_users = functools.lru_cache(maxsize=None)(exceptions.is_users)
+
+
+def reset() -> None:
+    _state.checkpoint, _state.watches_errors, _state.caught = settings.get("checkpoint", []), False, set()
+
+
+def install() -> None:
+    sys.addaudithook(_audit)
+
+
+def is_tracing() -> bool:
+    return sys.gettrace() is _on_call
+
+
+def stop() -> None:
+    if is_tracing():
+        threading.settrace(None)
+        sys.settrace(None)
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "exec" and settings:
+        begin(getattr(arguments[0], "co_filename", "<"))
+
+
+@quietly
+def begin(filename: str) -> None:
+    """Called just before a file's code runs."""
+    if not _is_users(filename) or sys.gettrace() not in (None, _on_call):
+        return
+    with open(filename, "rb") as stream:
+        _state.watches_errors |= bool(_MAY_HIDE_AN_ERROR.search(stream.read())) and not settings.get(
+            "measured"
+        )
+    if _state.checkpoint or _state.watches_errors:
+        threading.settrace(_on_call)
+        sys.settrace(_on_call)
+
+
+def _on_call(frame: Any, event: str, argument: Any) -> Any:
+    if not _is_users(frame.f_code.co_filename):
+        return None
+    frame.f_trace_lines = bool(_state.checkpoint)
+    return _on_event
+
+
+def _on_event(frame: Any, event: str, argument: Any) -> Any:
+    if event == "line" and _state.checkpoint:
+        _look_for_checkpoint(frame)
+    elif event == "line":
+        frame.f_trace_lines = False
+    elif event == "exception" and _state.watches_errors:
+        error = argument[1].with_traceback(argument[2])
+        if isinstance(error, SystemExit):
+            exceptions.report(error, "exit")
+        elif not isinstance(error, _CONTROL_FLOW):
+            frame.f_trace_lines = True
+            return functools.partial(_after_error, error)
+    return _on_event
+
+
+def _after_error(error: BaseException, frame: Any, event: str, argument: Any) -> Any:
+    """A frame that goes on to another line is in a handler. One that does not catch just returns."""
+    if event == "line":
+        _report_caught(error)
+    return _on_event(frame, event, argument)
+
+
+@quietly
+def _report_caught(error: BaseException) -> None:
+    words = type(error).__name__ + re.sub(r"\d", "", str(error)[:300])
+    if words not in _state.caught and len(_state.caught) < _MOST_CAUGHT:
+        _state.caught.add(words)
+        exceptions.report(error, "caught")
+
+
+def _is_at(frame: Any, place: Place) -> bool:
+    if frame.f_lineno not in place["lines"]:
+        return False
+    return f"/{frame.f_code.co_filename}".replace(os.sep, "/").endswith("/" + place["file"])
+
+
+def _look_for_checkpoint(frame: Any) -> None:
+    *callers, step = _state.checkpoint
+    if not _is_at(frame, step):
+        return
+    while callers and (frame := frame.f_back):
+        if _is_at(frame, callers[-1]):
+            callers.pop()
+    if not callers:
+        mark("checkpoint")
+        _state.checkpoint = []
+        if not _state.watches_errors:
+            stop()

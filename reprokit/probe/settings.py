@@ -1,0 +1,41 @@
+"""What reprokit can ask of the probe. The settings travel as JSON in one environment variable."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict
+
+
+class Place(TypedDict):
+    file: str
+    lines: list[int]
+
+
+class FileGuard(TypedDict):
+    since: float
+    """Files older than this are the user's."""
+    project: str
+    free: list[str]
+    """Folders in which anything may be overwritten."""
+
+
+class ProbeSettings(TypedDict, total=False):
+    folder: str
+    """Where the records go."""
+    deadline: float | None
+    kernels: bool
+    """Record each build and each launch."""
+    values: bool
+    """Also read the tensors at a launch. That waits for the device, and so can hide a race."""
+    files: bool
+    facts: bool
+    checkpoint: list[Place]
+    """The calls that lead to the step that failed, outermost first, and then that step."""
+    devices: list[str]
+    toolkit: bool
+    check_cuda: Literal["always", "if-passing"] | None
+    timing: str | None
+    measured: bool
+    """The run is timed, so nothing that slows it may go on for long."""
+    guard: FileGuard
+    dump_pass: int
+    stop_at_pass: bool

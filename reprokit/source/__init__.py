@@ -1,0 +1,1 @@
+"""Parse Python, resolve its names and edit it."""

@@ -1,0 +1,107 @@
+"""A Python file as text and as a tree, so that an edit changes nothing but the characters it means to."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import accumulate
+from typing import TypeVar
+
+Span = tuple[int, int]
+"""Offsets in characters; the end is excluded."""
+
+Placed = ast.expr | ast.stmt | ast.alias | ast.keyword
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+_KERNEL_DECORATORS = {"prim_func", "function", "ir_module", "macro", "jit", "inline"}
+
+
+PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
+_Node = TypeVar("_Node", bound=ast.AST)
+
+
+class Source:
+    """Raises one of `PARSE_ERRORS` when the text is not Python. `parse` gives None instead."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        with warnings.catch_warnings(action="ignore"):
+            self.tree = ast.parse(text)
+        # Not `splitlines`, which also splits at form feeds and other characters that Python reads past.
+        self.lines: list[str] = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+        self._starts = [0, *accumulate(map(len, self.lines))]
+        self.nodes = list(ast.walk(self.tree))
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        return {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
+
+    def all(self, kind: type[_Node]) -> list[_Node]:
+        return [node for node in self.nodes if isinstance(node, kind)]
+
+    def offset(self, line: int, column: int = 0) -> int:
+        """`ast` counts columns in bytes of UTF-8."""
+        before = self.lines[line - 1].encode()[:column].decode(errors="ignore") if column else ""
+        return self._starts[line - 1] + len(before)
+
+    def span(self, node: Placed) -> Span:
+        assert node.end_lineno is not None and node.end_col_offset is not None
+        return self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def decorators_around(self, node: ast.AST) -> set[str]:
+        return {name for ancestor in self.ancestors(node) for name in decorators(ancestor)}
+
+    def in_kernel(self, node: ast.AST) -> bool:
+        """In TVMScript, which TVM parses and Python does not run."""
+        return bool(self.decorators_around(node) & _KERNEL_DECORATORS)
+
+
+def parse(text: str, path: str = "") -> Source | None:
+    try:
+        return Source(path, text)
+    except PARSE_ERRORS:
+        return None
+
+
+def python_sources(files: Mapping[str, str], command: Iterable[str] = ()) -> list[Source]:
+    """Those of `files` that are Python that this interpreter can parse, the ones in `command` first."""
+    named = {word.partition("::")[0].removeprefix("./") for word in command}
+    paths = [path for path in files if path.endswith(".py") or re.match(r"#!.*python", files[path])]
+    paths.sort(key=lambda path: path not in named)
+    return [source for path in paths if (source := parse(files[path], path))]
+
+
+def root_name(node: ast.AST) -> str:
+    """`np` for `np.zeros(3)[0].shape`."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def last_name(node: ast.AST) -> str:
+    """`zeros` for `np.zeros`, for `np.zeros(3)` and for `np.zeros[3]`."""
+    match node:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name
+        case ast.Call(func=inner) | ast.Subscript(value=inner):
+            return last_name(inner)
+    return ""
+
+
+def decorators(node: ast.AST) -> set[str]:
+    return {last_name(decorator) for decorator in getattr(node, "decorator_list", [])}
+
+
+def is_kernel(node: ast.AST) -> bool:
+    return bool(decorators(node) & _KERNEL_DECORATORS)
+
+
+def text_of(node: ast.AST | None) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None

@@ -1,1 +1,0 @@
-"""Run a reproducer once and judge the outcome."""
