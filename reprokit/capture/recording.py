@@ -26,6 +26,7 @@ from reprokit.failure.kinds import is_repeatable, policy
 from reprokit.failure.signature import headline, same_failure
 from reprokit.oracle.experiment import Controls, Experiment
 from reprokit.oracle.measure import measure
+from reprokit.oracle.observations import Observations
 from reprokit.oracle.oracle import Oracle
 from reprokit.probe.events import (
     CudaChecked,
@@ -181,7 +182,7 @@ class Recorder:
         controls = Controls(runs=1 if is_repeatable(bundle.failure) else 2, expected_to_fail=True)
         seen = oracle.ask(Experiment(None, self.runtime, controls))
         bundle.confirmation = oracle.observations.confirmation or Confirmation()
-        if seen.failures and seen.passes:
+        if seen.failures and seen.passes and not Observations(bundle).is_flaky:
             earlier = bundle.flakiness or Flakiness(runs=1, failures=1)
             runs, failures = earlier.runs + seen.passes + seen.failures, earlier.failures + seen.failures
             bundle.flakiness = Flakiness(runs=runs, failures=failures)

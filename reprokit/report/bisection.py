@@ -12,7 +12,7 @@ _MOST_FILES, _MOST_CANDIDATES, _MOST_DIFF_LINES = 8, 20, 40
 
 def summary(found: Bisection, bundle: Path) -> str:
     lines = [
-        finding(found),
+        finding(found) + ("" if found.culprit else ":" if found.candidates else "."),
         *(_commit(found.commit) if found.commit else _some(found.candidates, _MOST_CANDIDATES)),
     ]
     lines += [*_submodule(found), *filter(None, [support(found)])]
