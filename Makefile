@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 DEMO_TVM := apache-tvm==0.27.0.post1 apache-tvm-ffi==0.1.14.post1
 
-.PHONY: demo test test-slow test-all lint schema
+.PHONY: demo test test-slow test-all lint docs
 
 demo: .venv/installed demo/env/installed
 	cd demo && rm -f repro*.yaml issue*.md && "$(BIN)/reprokit" triage --python env/bin/python ../examples/slice_copy.py
@@ -23,7 +23,8 @@ lint: .venv/installed
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-schema: .venv/installed
+docs: .venv/installed
+	"$(BIN)/python" -m reprokit.cli.reference > docs/commands.md
 	"$(BIN)/python" -m reprokit.bundle.schema > docs/bundle.schema.json
 
 .venv/installed: pyproject.toml

@@ -28,6 +28,9 @@ settings.load_profile("seeded")
 os.environ["REPROKIT_CACHE"] = os.environ.get("REPROKIT_TEST_CACHE") or str(user_cache_path("reprokit-tests"))
 # So that a test with an empty cache of its own still downloads nothing twice.
 os.environ.setdefault("UV_CACHE_DIR", os.path.join(os.environ["REPROKIT_CACHE"], "downloads"))
+# Without bytecode, each of the thousands of processes that the tests start would compile its imports again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 # A shell that starts us in the background has us, and so our children, ignore Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

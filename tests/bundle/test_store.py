@@ -169,7 +169,7 @@ def test_a_result_never_lands_in_another_capture(tmp_path):
 
 
 def test_the_published_schema_is_the_models():
-    assert json.loads(SCHEMA.read_text()) == json.loads(schema_text()), "run `make schema`"
+    assert json.loads(SCHEMA.read_text()) == json.loads(schema_text()), "run `make docs`"
 
 
 def test_there_is_a_format_1_fixture_of_every_kind():

@@ -1,0 +1,50 @@
+"""The manual agrees with the command line, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from project.interface import offered
+
+from reprokit.cli.reference import reference
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def test_the_command_reference_is_current():
+    def words(text):
+        """Another release of typer may wrap the lines differently."""
+        return set(re.findall(r"--[\w-]+|^## .*", text, re.MULTILINE))
+
+    assert words((ROOT / "docs/commands.md").read_text("utf-8")) == words(reference()), "run `make docs`"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading).strip().lower().replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
+
+
+@each_page
+def test_the_commands_that_a_page_shows_take_the_flags_that_it_gives_them(page):
+    known, unknown = set(offered()), []
+    for line in re.findall(r"^(?:\$ )?(reprokit [a-z]+ [^\n\\]*)$", page.read_text("utf-8"), re.MULTILINE):
+        words = shlex.split(line.replace("'s ", " "), comments=True)
+        command = " ".join(words[: 3 if words[1] == "cache" else 2])
+        # What follows a script is the script's own.
+        ours = re.split(r" -- |\.py " if words[1] == "capture" else " -- ", " ".join(words))[0]
+        unknown += [f"{command} {flag}" for flag in re.findall(r" (--[a-z][\w-]*)", ours) if flag != "--help"]
+    assert [flag for flag in unknown if flag not in known] == []
