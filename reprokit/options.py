@@ -29,6 +29,7 @@ class CaptureKeywords(TypedDict, total=False):
     variables: Mapping[str, str]
     tools: Sequence[str]
     data_limit: int
+    target: str | None
     overwrite: bool
 
 
