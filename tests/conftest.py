@@ -31,6 +31,8 @@ os.environ.setdefault("UV_CACHE_DIR", os.path.join(os.environ["REPROKIT_CACHE"],
 # Without bytecode, each of the thousands of processes that the tests start would compile its imports again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+# Tests ask no package index but the developer's own.
+os.environ["REPROKIT_TORCH_INDEX"] = ""
 # A shell that starts us in the background has us, and so our children, ignore Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
