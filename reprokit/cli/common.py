@@ -81,10 +81,13 @@ def asking_for_trust(job: Callable[[bool], _Result], trust: bool) -> _Result:
     except Untrusted:
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise
-        question = "This bundle was not captured here, and its code would run as you. Run it?"
-        if not typer.confirm(question, default=False, err=True):
+        if not confirm("This bundle was not captured here, and its code would run as you. Run it?"):
             raise
     return job(True)
+
+
+def confirm(question: str, *, default: bool = False) -> bool:
+    return typer.confirm(plain(question), default=default, err=True)
 
 
 def pins_of(requirements: Sequence[str] | None) -> dict[str, str]:
