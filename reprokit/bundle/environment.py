@@ -53,9 +53,23 @@ class CudaHome(Record):
     has_nvcc: bool
 
 
+class VulkanDriver(Record):
+    device: str
+    name: str | None = None
+    """Such as NVIDIA, radv or llvmpipe."""
+    version: str | None = None
+    """In the driver's own words, such as Mesa 22.3.6."""
+    api: str | None = None
+    """The newest version of Vulkan that the driver supports on this device."""
+    software: bool = False
+    """The device is the CPU."""
+
+
 class Vulkan(Record):
     sdk: str | None = None
     devices: list[str] = []
+    drivers: list[VulkanDriver] = []
+    """One for each of `devices`."""
 
 
 class Torch(Record):

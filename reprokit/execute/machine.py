@@ -8,7 +8,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from reprokit.bundle.environment import CudaHome, Environment, Gpu, Vulkan
+from reprokit.bundle.environment import CudaHome, Environment, Gpu, Vulkan, VulkanDriver
 from reprokit.bundle.redaction import redact, remove_homes
 from reprokit.execute import variables
 from reprokit.probe import nvcc
@@ -66,12 +66,31 @@ def _cuda_homes() -> list[CudaHome]:
     ]
 
 
+def parse_vulkan_drivers(summary: str) -> list[VulkanDriver]:
+    """From `vulkaninfo --summary`, which has a block of NAME = VALUE lines for each device."""
+    blocks = re.split(r"^GPU\d+:", summary, flags=re.MULTILINE)[1:]
+    described = (dict(re.findall(r"^\s*(\w+)\s*= (.*\S)", block, re.MULTILINE)) for block in blocks)
+    return [
+        VulkanDriver(
+            device=about["deviceName"],
+            name=about.get("driverName"),
+            version=about.get("driverInfo") or about.get("driverVersion"),
+            # Older tools put the packed number first: 4202651 (1.2.155).
+            api=_found(r"(\d+\.\d+\.\d+)", about.get("apiVersion", "")),
+            software=about.get("deviceType") == "PHYSICAL_DEVICE_TYPE_CPU",
+        )
+        for about in described
+        if "deviceName" in about
+    ]
+
+
 def _vulkan() -> Vulkan | None:
     summary = output_of("vulkaninfo", "--summary")
     sdk = _found(r"(\d+\.\d+\.\d+(?:\.\d+)?)", os.environ.get("VULKAN_SDK", ""))
     sdk = sdk or _found(r"Vulkan Instance Version: (\S+)", summary)
-    devices = re.findall(r"^\s*deviceName\s*= (.+?)\s*$", summary, re.MULTILINE)
-    return Vulkan(sdk=sdk, devices=devices) if sdk or devices else None
+    drivers = parse_vulkan_drivers(summary)
+    devices = [driver.device for driver in drivers]
+    return Vulkan(sdk=sdk, devices=devices, drivers=drivers) if sdk or devices else None
 
 
 def _os() -> str:

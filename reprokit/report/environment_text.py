@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from reprokit.bundle.environment import Environment, Gpu
+from reprokit.bundle.environment import Environment, Gpu, Vulkan, VulkanDriver
 from reprokit.report.columns import columns
 
 
@@ -44,6 +44,16 @@ def _flags(environment: Environment) -> list[list[str]]:
     return [[" ".join(flags), f"({source})"] for source, flags in by_source.items()]
 
 
+def vulkan_devices(vulkan: Vulkan) -> list[str]:
+    """Each device, with its driver and API version where those were recorded."""
+
+    def described(driver: VulkanDriver) -> str:
+        version = driver.version and f"driver {driver.version}"
+        return ", ".join(filter(None, [driver.device, version, driver.api and f"Vulkan {driver.api}"]))
+
+    return [described(driver) for driver in vulkan.drivers] or vulkan.devices
+
+
 def environment_text(environment: Environment) -> str:
     driver, vulkan, checkout = environment.driver, environment.vulkan, environment.tvm.checkout
     supports = f" (up to CUDA {environment.driver_cuda})" if environment.driver_cuda else ""
@@ -57,7 +67,7 @@ def environment_text(environment: Environment) -> str:
         "Driver": driver and driver + supports,
         "CUDA toolkit": environment.toolkit or "none found",
         "Vulkan": vulkan
-        and f"SDK {vulkan.sdk or 'unknown'}; {', '.join(vulkan.devices) or 'no device found'}",
+        and f"SDK {vulkan.sdk or 'unknown'}; {'; '.join(vulkan_devices(vulkan)) or 'no device found'}",
         "torch": _torch(environment),
         "Python": " ".join(filter(None, [environment.python, environment.interpreter])),
         "OS": environment.os,

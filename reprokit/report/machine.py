@@ -4,6 +4,7 @@ from collections import Counter
 
 from reprokit.bundle.environment import Environment
 from reprokit.bundle.model import Bundle
+from reprokit.report.environment_text import vulkan_devices
 from reprokit.report.markdown import code, listing, prose, table
 from reprokit.report.targets import target_kinds, target_names
 
@@ -64,7 +65,7 @@ def environment_table(bundle: Bundle) -> str:
         "GPU": _gpus(environment),
         "Driver": _joined(environment.driver),
         "CUDA toolkit": _joined(environment.toolkit),
-        "Vulkan": _joined(vulkan.sdk and f"SDK {vulkan.sdk}", *vulkan.devices[:3]) if vulkan else "",
+        "Vulkan": _joined(vulkan.sdk and f"SDK {vulkan.sdk}", *vulkan_devices(vulkan)[:3]) if vulkan else "",
         "Target": listing([code(target, 80) for target in target_names(bundle)], 4),
         "Build flags": _flags(bundle),
     }

@@ -139,6 +139,12 @@ class Environments:
             self._presence("Vulkan SDK", sdks[0], sdks[1], vulkan)
         devices = [", ".join(sorted(each.vulkan.devices)) if each.vulkan else None for each in (a, b)]
         self._version("Vulkan devices", devices[0], devices[1], vulkan)
+        drivers = [each.vulkan.drivers if each.vulkan else [] for each in (a, b)]
+        for name, field in (("Vulkan driver", "version"), ("Vulkan API", "api")):
+            told = [
+                ", ".join(sorted({getattr(one, field) or "" for one in each})) or None for each in drivers
+            ]
+            self._version(name, told[0], told[1], vulkan)
 
     def _platform(self) -> None:
         a, b = self._a, self._b
