@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from packaging.version import Version
 from pydantic import Field
 
 from reprokit.bundle.base import Record, Verdict
@@ -11,6 +12,7 @@ from reprokit.bundle.failure import Failure, Flakiness
 from reprokit.bundle.kernel import Kernel
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.bundle.shrinking import Shrink
+from reprokit.bundle.versions import parse_version
 
 FORMAT = 1
 
@@ -28,7 +30,7 @@ class Finding(Record):
 
 class Replay(Record):
     tvm: str
-    """A release, or the path of an interpreter."""
+    """A release, the path of an interpreter, or a tag, branch or commit as the user named it."""
     verdict: Verdict
     detail: str = ""
     version: str | None = None
@@ -42,6 +44,22 @@ class Replay(Record):
     confidence: float | None = None
     """For `passed`, the chance that the runs did not just miss a failure that is there."""
     system: System | None = None
+    commit: str | None = None
+    """Set when the TVM was built from this commit."""
+    position: str | None = None
+    """Where that commit lies among the releases: 0.21.dev0+53 is 53 commits after the tag v0.21.dev0."""
+
+    @property
+    def order(self) -> Version | None:
+        """Sorts releases and commits, oldest first. An interpreter has no place among them."""
+        return parse_version(self.position if self.commit else self.tvm)
+
+    @property
+    def name(self) -> str:
+        """A branch moves, so its commit is said too."""
+        if not self.commit:
+            return self.tvm
+        return self.tvm[:10] if self.commit.startswith(self.tvm) else f"{self.tvm} ({self.commit[:10]})"
 
 
 class Confirmation(Record):
