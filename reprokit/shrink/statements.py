@@ -82,13 +82,13 @@ class Statements:
 
     def without(self, numbers: Iterable[int]) -> Reproducer:
         gone = {self._statements[number] for number in numbers}
-        files = {source.path: _text_without(source, gone) for source in self._analyses}
+        files = {source.path: text_without(source, gone) for source in self._analyses}
         return self._reproducer.model_copy(update={"files": {**self._reproducer.files, **files}})
 
     def _running(self, frame: Frame) -> Iterator[ast.stmt]:
         for source, analysis in self._analyses.items():
             if frame.origin == "script" and PurePosixPath(frame.file) == PurePosixPath(source.path):
-                yield from (node for node in analysis.statements if frame.line in _lines(node))
+                yield from (node for node in analysis.statements if frame.line in lines_of(node))
 
     def _block(self, statement: ast.stmt) -> list[ast.stmt]:
         fields = ast.iter_fields(self._source[statement].parents[statement])
@@ -167,20 +167,20 @@ class Statements:
                 yield reader
 
 
-def _lines(statement: ast.stmt) -> range:
+def lines_of(statement: ast.stmt) -> range:
     first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
     return range(first, (statement.end_lineno or first) + 1)
 
 
-def _text_without(source: Source, gone: Collection[ast.AST]) -> str:
+def text_without(source: Source, gone: Collection[ast.AST]) -> str:
     """A statement takes with it the comment just above it, and the blank lines that set it apart."""
     lines = source.lines
     ends = {node.end_lineno for node in source.nodes if isinstance(node, ast.stmt)}
     cut: set[int] = set()
     for node in source.nodes:
         if node in gone and isinstance(node, ast.stmt):
-            cut.update(line - 1 for line in _lines(node))
-            start = above = _lines(node).start - 1
+            cut.update(line - 1 for line in lines_of(node))
+            start = above = lines_of(node).start - 1
             while above and above not in ends and lines[above - 1].lstrip().startswith("#"):
                 above -= 1
             # A comment at the top is about the file.
