@@ -31,10 +31,13 @@ def run_in_place(command: Command, runtime: Runtime, options: CaptureOptions, *,
     backtrace = {} if "RUST_BACKTRACE" in os.environ else {"RUST_BACKTRACE": "1"}
     # The user's own PYTHONPATH already holds these, in their own order.
     in_place = Runtime(runtime.label, runtime.python)
+    folder = command.folder or Path.cwd()
     with scratch_folder() as scratch:
         launch = Launch(
             command=command.words,
-            folder=Path.cwd(),
+            folder=folder,
+            # Our scripts lie elsewhere, and must still find the user's modules.
+            import_paths=["."] if command.scripts else [],
             scratch=scratch,
             variables={**backtrace, **options.variables},
             time_limit=options.timeout,
@@ -48,4 +51,4 @@ def run_in_place(command: Command, runtime: Runtime, options: CaptureOptions, *,
         )
     if ended.not_started:
         raise MachineError(ended.not_started)
-    return Run(command, Path.cwd(), began, ended)
+    return Run(command, folder, began, ended)

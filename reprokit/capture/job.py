@@ -4,15 +4,18 @@ import glob
 import importlib
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reprokit.capture.first_run import run_in_place
-from reprokit.capture.request import CaptureOptions, last_failed_test, understand
+from reprokit.capture.request import CaptureOptions, Command, is_runnable, last_failed_test, understand
 from reprokit.errors import InputError
 from reprokit.execute import variables
+from reprokit.execute.janitor import scratch_folder
 from reprokit.execute.launch import TIMED_BY_PROBE
 from reprokit.execute.output import compile_pattern
 from reprokit.progress import Progress, silent
@@ -31,7 +34,7 @@ def _check(path: Path, options: CaptureOptions) -> None:
         raise InputError(
             f"cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}"
         )
-    if path.suffix == ".py":
+    if is_runnable(path.name):
         raise InputError(f"{path} is a script's name; a bundle's ends in .yaml")
     references = (options.threshold is not None) + bool(options.baseline)
     if bool(options.metric) != bool(references) or references > 1:
@@ -57,20 +60,49 @@ def _prepare() -> "Environment":
     return machine
 
 
+def _command_for(words: Sequence[str], options: CaptureOptions) -> Command:
+    given = Path(words[0])
+    if options.target:
+        raise InputError("--target is for a model file; a script or a notebook names its own target")
+    if given.suffix.lower() == ".ipynb":
+        from reprokit.capture.notebook import notebook_command
+
+        if words[1:]:
+            raise InputError(f"a notebook takes no arguments; put {words[1]} before {given}")
+        return notebook_command(given)
+    return understand(words)
+
+
+@contextmanager
+def _on_disk(command: Command) -> Iterator[Command]:
+    """Our own scripts go in a scratch folder, so that nothing is left among the user's files."""
+    if not command.scripts:
+        yield command
+        return
+    with scratch_folder() as folder:
+        for name, text in command.scripts.items():
+            (folder / name).write_text(text, encoding="utf-8")
+        words = [str(folder / word) if word in command.scripts else word for word in command.words]
+        yield replace(command, words=words, scripts_folder=folder)
+
+
 def capture(
     words: Sequence[str], path: Path, options: CaptureOptions | None = None, progress: Progress = silent
 ) -> "Captured":
-    """`words` are a script and its arguments, `-m MODULE`, a pytest node or any command; none, the last failed test."""
+    """`words` are a script and its arguments, a notebook, a model, a pytest node, `-m MODULE` or any command.
+
+    With no words, the last test that failed under pytest is run.
+    """
     options = options or CaptureOptions()
     _check(path, options)
-    command = understand(words or last_failed_test(Path.cwd()))
+    command = _command_for(words or last_failed_test(Path.cwd()), options)
     runtime = interpreter_runtime(options.python or command.python)
     shown = [str(runtime.python) if command.words[0] == "python" else command.words[0], *command.words[1:]]
-    progress(f"Running {shlex.join(shown)}")
-    with ThreadPoolExecutor(1) as background:
+    progress(f"Running {shlex.join(words if command.scripts else shown)}")
+    with _on_disk(command) as command, ThreadPoolExecutor(1) as background:
         preparing = background.submit(_prepare)
         first = run_in_place(command, runtime, options)
         machine = preparing.result()
-    from reprokit.capture.recording import Recorder
+        from reprokit.capture.recording import Recorder
 
-    return Recorder(runtime, options, machine, progress).record(first, path)
+        return Recorder(runtime, options, machine, progress, list(command.notes)).record(first, path)

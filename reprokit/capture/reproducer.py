@@ -73,6 +73,8 @@ class _Gatherer:
         self.named = [path for path in named if path.suffix in (".py", ".sh") or self._is_input(path)]
         scripts = [path for path in self.named if path.suffix in (".py", ".sh")]
         self.layout = Layout.around(self.run.folder, scripts, used_paths(self.events, "search"))
+        if ours := self.run.command.scripts_folder:
+            self.layout.roots.insert(0, ours)
 
     def _installed_folders(self) -> list[Path]:
         folders = [Path(prefix) for start in self.events.all(Started) for prefix in start.prefixes]

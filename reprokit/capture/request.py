@@ -37,6 +37,8 @@ class CaptureOptions:
     tools: Sequence[str] = ()
     data_limit: int = DEFAULT_DATA_LIMIT
     overwrite: bool = False
+    target: str | None = None
+    """What to compile a model file for."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,18 @@ class Command:
     """Starting with `python` for whatever runs in the interpreter under test."""
     python: str | None = None
     """The interpreter that the words named."""
+    scripts: Mapping[str, str] = field(default_factory=dict)
+    """Scripts that reprokit wrote for a notebook or a model, by the names that `words` use."""
+    scripts_folder: Path | None = None
+    """Where `scripts` are on disk during the capture."""
+    folder: Path | None = None
+    """Where to run, if not in the current folder."""
+    notes: Sequence[str] = ()
+
+
+def is_runnable(word: str) -> bool:
+    """Whether `capture` takes this as a script, a test, a notebook or a model."""
+    return word.partition("::")[0].lower().endswith((".py", ".ipynb", ".onnx"))
 
 
 def _interpreter_of_script(program: str) -> str | None:

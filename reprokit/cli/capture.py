@@ -34,12 +34,15 @@ def _split(baseline: str) -> list[str]:
 
 def command(
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="SCRIPT [ARGS] | -m MODULE | -- COMMAND")
+        list[str] | None, typer.Argument(metavar="SCRIPT [ARGS] | NOTEBOOK | MODEL | -m MODULE | -- COMMAND")
     ] = None,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="BUNDLE", help="Where to write the bundle.")
     ] = Path("repro.yaml"),
     python: PythonOption = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="T", help="What to compile a model file for. Default: llvm.")
+    ] = None,
     timeout: Annotated[
         float, typer.Option(metavar="S", min=0, help="A longer run is a hang. 0 is no limit.")
     ] = 600,
@@ -93,7 +96,7 @@ def command(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Run a script or any command, unmodified, and write a bundle if it fails.
+    """Run a script, a notebook, a test or any command, unmodified, and write a bundle if it fails.
 
     Options go before the script. With nothing to run, it reruns the last test that failed under pytest.
 
@@ -113,6 +116,7 @@ def command(
         params=param or (),
         progress=say,
         python=python,
+        target=target,
         timeout=timeout or None,
         fail_on=fail_on,
         repeat=repeat,
