@@ -1,0 +1,43 @@
+"""The model of what was found inside a whole model: the operator, the kernel and the pass."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from reprokit.bundle.base import Record
+
+
+class ModelNode(Record):
+    """Where an operator sat in the model."""
+
+    operator: str
+    name: str = ""
+    position: int = 0
+    """Counted from 1, in the order in which the model lists its nodes."""
+
+
+class Isolated(Record):
+    operators: list[str] = []
+    """As the model spells them. Empty when only a kernel or a pass is known."""
+    nodes: int = 0
+    """How many nodes the failure needs."""
+    kernel: str | None = None
+    pass_name: str | None = Field(default=None, alias="pass")
+    """The pass in which the error is raised, or else the last of `cured_without`."""
+    front_end: Literal["onnx", "torch", "fx", "relax"] = "relax"
+    model_nodes: int = 0
+    places: list[ModelNode] = []
+    shown_by: Literal["signature", "correction", "pass", "launch"] = "signature"
+    """The nodes alone fail in the same way; or the captured script passes once their output is corrected,
+    or once `cured_without` is skipped; or the kernel was seen to fail as it ran."""
+    others: list[ModelNode] = []
+    """Other operators that give wrong results. They were corrected too."""
+    cured_without: list[str] = []
+    """The smallest set of passes whose absence cures the captured script."""
+    ir_before: str | None = None
+    ir_after: str | None = None
+    """Around the last of `cured_without`."""
+    standalone: bool = False
+    """A script that holds only these nodes was written, and became the bundle's reproducer."""
+    inputs: list[str] = []
+    """The tensors of that script, such as `float32[1, 2]`."""
