@@ -9,6 +9,7 @@ from reprokit.bundle.base import Record, Verdict
 from reprokit.bundle.bisection import Bisection
 from reprokit.bundle.environment import Environment, System
 from reprokit.bundle.failure import Failure, Flakiness
+from reprokit.bundle.isolated import Isolated
 from reprokit.bundle.kernel import Kernel
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.bundle.shrinking import Shrink
@@ -91,6 +92,10 @@ class Bundle(Record):
     replays: list[Replay] = []
     bisections: list[Bisection] = []
     shrink: Shrink | None = None
+    isolated: Isolated | None = None
+    """The operator, kernel and pass that a model's failure was shown to come down to."""
+    isolation_notes: list[str] = []
+    """What is only suspected of the model, and what could not be searched."""
     kernels: list[Kernel] = []
     kernels_left_out: int = 0
     attachments: dict[str, str] = {}

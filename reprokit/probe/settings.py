@@ -18,6 +18,28 @@ class FileGuard(TypedDict):
     """Folders in which anything may be overwritten."""
 
 
+class Substitute(TypedDict):
+    build: int
+    call: int
+    """Counted from 1: which build of a Relax module, and which call of it."""
+    files: list[str]
+    """The tensors to return from that call."""
+    as_tuple: bool
+
+
+class ModelSettings(TypedDict, total=False):
+    seed: int
+    """For the random generators that the script leaves unseeded."""
+    values: str
+    """Describe each model, and save the values of its tensors in this folder."""
+    when: Literal["compile", "launch", "exit"]
+    """The last moment at which the process is sure to be alive."""
+    as_relax: bool
+    """Describe what the importer gave, not what it was given."""
+    name_kernels: bool
+    substitute: Substitute
+
+
 class ProbeSettings(TypedDict, total=False):
     folder: str
     """Where the records go."""
@@ -39,3 +61,9 @@ class ProbeSettings(TypedDict, total=False):
     guard: FileGuard
     dump_pass: int
     stop_at_pass: bool
+    model: ModelSettings
+    skip_passes: list[str]
+    list_passes: bool
+    """Report each pass that changes the module."""
+    show_pass: str
+    """Report the module before and after this pass."""

@@ -86,6 +86,10 @@ def _after_tvm() -> None:
 
     for hooks in (passes, builds, launches):
         _once(hooks.__name__, hooks.install)
+    if settings.get("model"):
+        from .models import hooks as models
+
+        _once("models", models.install)
     if settings:
         tvm = sys.modules["tvm"]
         emit(facts.identity(tvm))
