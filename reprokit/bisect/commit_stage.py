@@ -8,13 +8,13 @@ from reprokit.bisect.culprit import Conclusion, why_unsettled
 from reprokit.bisect.ledger import Ledger
 from reprokit.bisect.line_search import Expectation, LineSearch
 from reprokit.bisect.prober import Prober
-from reprokit.bisect.recipes import describe_retry
 from reprokit.bisect.runner import CommitRunner, Setup
 from reprokit.builder.history import Line
 from reprokit.builder.recipe import Recipe
 from reprokit.builder.repository import Repository
 from reprokit.bundle.bisection import Bisection, direction_of
 from reprokit.oracle.pool import Workers
+from reprokit.oracle.recipes import describe_retry
 
 _SURE_ENOUGH = 0.9
 

@@ -10,17 +10,15 @@ from packaging.version import Version
 from reprokit.bisect.commit_stage import CommitStage
 from reprokit.bisect.ledger import Ledger
 from reprokit.bisect.line_search import Expectation
-from reprokit.bisect.recipes import needs_optimised_build, recipes_for
 from reprokit.bisect.releases import ReleaseSearch, Side, Unattributed, releases_within
 from reprokit.bisect.runner import Setup
-from reprokit.bisect.source import chance_of_regression, default_repository
+from reprokit.bisect.source import chance_of_regression
 from reprokit.builder import history
-from reprokit.builder.project import Project
 from reprokit.builder.repository import Repository
+from reprokit.builder.source import NoRepository, default_repository, has_wheels, open_repository
 from reprokit.bundle import store
 from reprokit.bundle.bisection import Bisection, Releases, direction_of
 from reprokit.bundle.model import Bundle, Replay
-from reprokit.bundle.versions import TVM
 from reprokit.errors import InputError, ReprokitError
 from reprokit.execute import variables
 from reprokit.oracle.backends import BackendName, choose_backend
@@ -28,6 +26,7 @@ from reprokit.oracle.experiment import Evidence
 from reprokit.oracle.observations import Observations
 from reprokit.oracle.oracle import Oracle
 from reprokit.oracle.pool import Threads, Workers, must_run_alone, open_workers
+from reprokit.oracle.recipes import needs_optimised_build, recipes_for
 from reprokit.progress import Progress, silent
 from reprokit.runtime import trust as trusted
 from reprokit.runtime.housekeeping import prune
@@ -115,11 +114,11 @@ class _Run:
 
     @cached_property
     def _repository(self) -> Repository:
-        location = self._options.repository or default_repository(self._bundle, trusted=self._trusted)
-        repository = Repository(location, self._leases, self._ledger.progress)
-        repository.refresh()
-        self._ledger.progress(f"Repository: {location}")
-        return repository
+        try:
+            location = self._options.repository or default_repository(self._bundle, trusted=self._trusted)
+        except NoRepository as error:
+            raise NoRepository(f"{error}, or pass --releases-only") from None
+        return open_repository(location, self._leases, self._ledger.progress)
 
     def search(self, old: str, new: str) -> bool:
         """Fill in the result. Returns False if a rerun could get further."""
@@ -165,9 +164,8 @@ class _Run:
             require_release(end)
 
     def _wheels_are_of(self, end: str) -> bool:
-        """Any project may have a tag v0.26.0; the wheels stand in only for the one that they are built from."""
         commit = self._options.repository and history.find_commit(self._repository, end)
-        return not commit or Project(self._repository, commit).declared.name == TVM
+        return not commit or has_wheels(self._repository, commit)
 
     def _version_near(self, end: str) -> Version:
         if version := history.as_version(end):

@@ -53,7 +53,7 @@ class Builder:
             name for name in ("ninja", "clang", "mold") if name not in self.tools and not self.recipe.plain
         ]
 
-    def built_commits(self) -> set[str]:
+    def built_commits(self, like: Project | None = None) -> set[str]:
         """Commits that the cache holds a build of by this recipe."""
         commits = set()
         for marker in cache_folder("builds").glob(f"*/{COMPLETE}"):

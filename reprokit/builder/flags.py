@@ -69,5 +69,14 @@ def lean_flags(definitions: Mapping[str, str], evidence: str) -> dict[str, str]:
     return lean
 
 
+def switched_on(definitions: Mapping[str, str], word: str) -> list[str]:
+    """The names of those that ask for something, as USE_LLVM does for `llvm`."""
+    return [
+        name
+        for name, value in definitions.items()
+        if word in name.lower().split("_") and not _OFF.fullmatch(value)
+    ]
+
+
 def without_devices(definitions: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in definitions.items() if not _device(name) or _OFF.fullmatch(value)}

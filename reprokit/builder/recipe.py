@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from reprokit.builder.flags import without_devices
+from reprokit.builder.flags import switched_on, without_devices
 from reprokit.builder.native.job import Step
 from reprokit.builder.project import Project
 from reprokit.resources import cores
@@ -40,6 +40,9 @@ class Recipe:
         flags = self.flags if devices else without_devices(self.flags)
         known = {name: flags[name] for name in flags if name in project.cmake_words or name[:6] == "CMAKE_"}
         return {**project.declared.definitions, **known, **self.settings.definitions}
+
+    def uses(self, word: str) -> bool:
+        return bool(switched_on({**self.flags, **self.settings.definitions}, word))
 
     def steps(self, project: Project, tools: Mapping[str, str], least: Step = "fast") -> list[Step]:
         """The ways to build, cheapest first."""

@@ -21,6 +21,13 @@ class Build:
     """Commits that share one compiled build have the same key."""
     left_out: str = ""
     """The flags that were asked for and did not configure."""
+    toolchain: str = ""
+    """What stood in for the usual compiler or LLVM, which the commit refused."""
+
+    @property
+    def kind(self) -> tuple[str, ...]:
+        """Two commits can be compared only if their builds are of one kind."""
+        return self.step, self.left_out, self.toolchain
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 import pytest
 
-from reprokit.bisect.recipes import recipes_for
 from reprokit.builder.flags import checked_flags, lean_flags
 from reprokit.bundle.model import Bundle
 from reprokit.errors import InputError
+from reprokit.oracle.recipes import recipes_for
 from reprokit.runtime.settings import BuildSettings, load_settings
 
 
