@@ -55,3 +55,11 @@ def test_a_fifth_slower_is_found_and_no_slowdown_is_not(compare):
 def test_a_sure_but_tiny_difference_is_the_same_and_higher_can_be_better():
     assert against_baseline([1.02] * 9, [1.0] * 9, 0.1).answer == "same"
     assert against_baseline([50.0] * 9, [100.0] * 9, 0.1, lower_is_better=False).answer == "slower"
+
+
+def test_the_p_values_are_those_of_the_textbook_tests():
+    # The expected values are scipy's, from mannwhitneyu and binomtest.
+    values, baseline = [3, 4, 4, 5, 6, 7, 7, 8, 9], [1, 2, 3, 3, 4, 4, 5, 6, 7]
+    assert against_baseline(values, baseline, 0).p_value == pytest.approx(0.030480142)
+    assert against_threshold(values, 3.5).p_value == pytest.approx(10 / 512)
+    assert against_baseline([1.0] * 9, [1.0] * 9, 0).p_value == 1
