@@ -6,9 +6,12 @@ import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from filelock import FileLock
 from platformdirs import user_cache_path
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 COMPLETE = ".complete"
 
@@ -29,7 +32,9 @@ def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
-def entry_lock(entry: Path) -> FileLock:
+def entry_lock(entry: Path) -> "FileLock":
+    from filelock import FileLock  # It is slow to import, and a capture starts its script before needing it.
+
     return FileLock(entry.with_name(entry.name + ".lock"))
 
 

@@ -9,6 +9,7 @@ def _start_probe(folder: str) -> None:
     package = type(sys)("_reprokit_probe")
     package.__path__ = [folder]
     sys.modules[package.__name__] = package
+    __import__("_reprokit_probe.bytecode", fromlist=["install"]).install()
     __import__("_reprokit_probe.watch", fromlist=["start"]).start()
 
 
