@@ -1,7 +1,6 @@
 """Builds in a container that has no network and can write only to the work tree and the object store."""
 
 import codecs
-import os
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from docker.types import LogConfig, Mount
 from docker.utils.socket import frames_iter
 
 from reprokit.errors import MachineError
+from reprokit.system import container_path, container_user
 
 LABEL = "reprokit.build"
 
@@ -27,9 +27,10 @@ class Container:
     def start(
         self, arguments: Sequence[str], writable: Iterable[Path], readable: Iterable[Path]
     ) -> Generator[str, None, None]:
-        mounts = [Mount(str(path), str(path), type="bind", read_only=True) for path in readable]
-        mounts += [Mount(str(path), str(path), type="bind") for path in writable]
+        mounts = [Mount(container_path(path), str(path), type="bind", read_only=True) for path in readable]
+        mounts += [Mount(container_path(path), str(path), type="bind") for path in writable]
         try:
+            user = container_user(self._client.info().get("SecurityOptions") or ())
             container = self._client.containers.create(
                 self.identity,
                 list(arguments),
@@ -37,10 +38,11 @@ class Container:
                 labels={LABEL: "1"},
                 mounts=mounts,
                 tmpfs={"/tmp": "rw,exec,mode=1777"},
-                environment={"HOME": "/tmp"},
+                # The image does not know our user, and Python asks this variable first.
+                environment={"HOME": "/tmp", "USER": "reprokit"},
                 read_only=True,
                 network_mode="none",
-                user=f"{os.getuid()}:{os.getgid()}" if hasattr(os, "getuid") else None,
+                user="{}:{}".format(*user),
                 cap_drop=["ALL"],
                 security_opt=["no-new-privileges"],
                 log_config=LogConfig(type="none"),

@@ -22,7 +22,7 @@ _SETTINGS = (
     *("safe.bareRepository=all", "worktree.useRelativePaths=false", "submodule.recurse=false"),
     *("core.quotePath=false", "core.autocrlf=false", "color.ui=false", "i18n.logOutputEncoding=UTF-8"),
     *("log.showSignature=false", "diff.noprefix=false", "diff.dstPrefix=b/", "diff.ignoreSubmodules=none"),
-    *("grep.lineNumber=false", "grep.column=false"),
+    *("grep.lineNumber=false", "grep.column=false", "core.longpaths=true"),
 )
 _OPTIONS = [word for setting in _SETTINGS for word in ("-c", setting)]
 # Set when we are started from a hook or an alias. They would point every command at the user's clone.
@@ -87,7 +87,8 @@ class Repository:
         self.git("init", "--quiet", "--bare", "--template=", f"--object-format={hashes or 'sha1'}")
         if not self.clone:
             return
-        (self.folder / "objects/info/alternates").write_text(f"{self.clone / 'objects'}\n")
+        # As bytes: git wants UTF-8, and would take Windows' carriage return for part of the path.
+        (self.folder / "objects/info/alternates").write_bytes(os.fsencode(self.clone / "objects") + b"\n")
         if (self.clone / "shallow").exists():
             shutil.copy(self.clone / "shallow", self.folder)
         if git_or_nothing(self.clone, "config", "remote.origin.promisor") == "true":

@@ -1,17 +1,16 @@
 """Where the compiling process runs: on the host, or in a container."""
 
 import json
-import os
-import signal
 import subprocess
 import sys
 import time
-from collections.abc import Generator, Iterable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
+from reprokit import system
 from reprokit.builder.native.job import PROGRESS_MARK, Job, Result
 from reprokit.progress import Progress
 
@@ -51,8 +50,7 @@ class Host:
 
     def _end(self, leader: int) -> None:
         self._running.discard(leader)
-        with suppress(ProcessLookupError):
-            os.killpg(leader, signal.SIGTERM)
+        system.end_tree(leader)
 
     def start(
         self, arguments: Sequence[str], writable: Iterable[Path], readable: Iterable[Path]
@@ -62,9 +60,9 @@ class Host:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            text=True,
+            encoding="utf-8",
             errors="replace",
-            start_new_session=True,
+            **system.OWN_GROUP,
         ) as process:
             self._running.add(process.pid)
             try:
@@ -86,17 +84,30 @@ def _calmed(progress: Progress) -> Progress:
     return say
 
 
+def _with_paths(value: Any, seen: Callable[[str], str]) -> Any:
+    """The same data, with each path spelled as the sandbox sees it."""
+    if isinstance(value, dict):
+        return {name: _with_paths(each, seen) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_with_paths(each, seen) for each in value]
+    return seen(value) if isinstance(value, str) else value
+
+
 def perform(
     sandbox: Sandbox, job: Job, log: Path, progress: Progress, readable: Iterable[Path] = ()
 ) -> Result:
     result = Path(job.result)
     result.unlink(missing_ok=True)
     order = result.with_name("job.json")
-    order.write_text(json.dumps(asdict(job)))
+    seen = str if sandbox.on_host else system.container_path
+    order.write_text(json.dumps(_with_paths(asdict(job), seen)))
     writable = [result.parent, *([Path(job.objects)] if job.objects else [])]
-    arguments = ["-ISB", "-c", _START, str(PACKAGE.parent), str(order)]
+    arguments = ["-ISB", "-Xutf8", "-c", _START, seen(PACKAGE.parent), seen(order)]
     last, progress = "", _calmed(progress)
-    with closing(sandbox.start(arguments, writable, [PACKAGE, *readable])) as lines, log.open("a") as file:
+    with (
+        closing(sandbox.start(arguments, writable, [PACKAGE, *readable])) as lines,
+        log.open("a", encoding="utf-8") as file,
+    ):
         for line in lines:
             if line.startswith(PROGRESS_MARK):
                 progress(line.removeprefix(PROGRESS_MARK).strip())

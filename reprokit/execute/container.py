@@ -2,10 +2,11 @@
 
 import contextlib
 import json
-import os
+import shutil
 import threading
 import uuid
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ from docker.client import DockerClient
 from docker.types import DeviceRequest, LogConfig, Mount, Ulimit
 from pydantic import BaseModel, ValidationError
 
-from reprokit.execute import janitor
-from reprokit.execute.engine import EngineError, Image, engine_errors
+from reprokit.errors import MachineError
+from reprokit.execute import devices, janitor
+from reprokit.execute.engine import Image, engine_errors, has_nvidia_hook, shared_folder
 from reprokit.execute.launch import PROBE_FOLDER, Exit, Launch
 from reprokit.probe import collect, nvcc
 from reprokit.runtime.model import Runtime
+from reprokit.system import container_path, container_user
 
 LABEL = "reprokit.trial"
 MOST_PROCESSES = 1024
@@ -33,10 +36,19 @@ _PROBE, _INPUT, _WORK, _RECORDS = "/reprokit/probe", "/reprokit/input", "/tmp/wo
 _TOOLKIT = "/usr/local/cuda"
 
 
-def _user() -> str:
-    """The user's own ids can read their cache. Root's would be privileged."""
-    own = (os.getuid(), os.getgid()) if hasattr(os, "getuid") else (0, 0)
-    return ":".join(str(number or _NOBODY) for number in own)
+def _stage(folder: Path, launch: Launch, user: tuple[int, int]) -> dict[str, Path]:
+    """Put the trial's own files where the engine can see them, and give their mounts."""
+    staged = folder / "reprokit"
+    # Another run may be writing bytecode, under a name that is gone a moment later.
+    shutil.copytree(PROBE_FOLDER, staged / "probe", ignore=shutil.ignore_patterns("*.pyc.*"))
+    shutil.copytree(launch.folder, staged / "input")
+    # The image does not know our user, and importing torch fails for a user with no name.
+    uid, gid = user
+    accounts = f"root:x:0:0::/tmp:/bin/sh\nreprokit:x:{uid}:{gid}::/tmp:/bin/sh\n"
+    (staged / "passwd").write_bytes(accounts.encode())
+    for path in (staged, *staged.rglob("*")):
+        path.chmod(path.stat().st_mode | (0o755 if path.is_dir() else 0o644))
+    return {"/reprokit": staged, "/etc/passwd": staged / "passwd"}
 
 
 def _host_toolkit() -> Path | None:
@@ -56,18 +68,27 @@ class DockerBackend:
     def container_python(self) -> str | None:
         return self.image.python
 
+    @cached_property
+    def _user(self) -> tuple[int, int]:
+        """Our own ids can read our cache. Root's would be privileged, except on a rootless engine."""
+        security = self.client.info().get("SecurityOptions") or ()
+        uid, gid = container_user(security)
+        return (uid, gid) if "name=rootless" in security else (uid or _NOBODY, gid or _NOBODY)
+
+    @cached_property
+    def _has_hook(self) -> bool:
+        return has_nvidia_hook(self.client, self.image.id)
+
     def execute(self, launch: Launch, runtime: Runtime) -> Exit:
         name = f"reprokit-{uuid.uuid4().hex[:16]}"
-        for path in (launch.folder, *launch.folder.rglob("*")):
-            path.chmod(path.stat().st_mode | (0o555 if path.is_dir() else 0o444))
-        with janitor.guarding("container", name):
+        with shared_folder() as folder, janitor.guarding("container", name):
             try:
                 with engine_errors("the container did not run"):
-                    self.client.containers.create(self.image.id, name=name, **self._options(launch, runtime))
+                    options = self._options(launch, runtime, _stage(folder, launch, self._user))
+                    self.client.containers.create(self.image.id, name=name, **options)
                     return self._run(name, launch)
-            except EngineError as error:
-                lacks_gpu = launch.needs_gpu and "device driver" in str(error)
-                return Exit(not_started="the engine has no GPU to pass through" if lacks_gpu else str(error))
+            except MachineError as error:
+                return Exit(not_started=str(error))
             finally:
                 self._remove(name)
 
@@ -75,27 +96,34 @@ class DockerBackend:
         with contextlib.suppress(docker.errors.DockerException, OSError):
             self.client.api.remove_container(name, force=True, v=True)
 
-    def _options(self, launch: Launch, runtime: Runtime) -> dict[str, Any]:
-        mounts = {str(path): path for path in (*runtime.mounts, *runtime.import_paths)}
-        mounts |= {_PROBE: PROBE_FOLDER, _INPUT: launch.folder}
-        toolkit = _host_toolkit() if self.wants_nvcc and not self.image.has_nvcc else None
-        if toolkit:
-            mounts[_TOOLKIT] = toolkit
+    def _loan(self, launch: Launch) -> devices.Loan:
+        kinds = launch.probe.get("devices")
+        loan = devices.lend(kinds, has_hook=lambda: self._has_hook) if kinds else devices.Loan()
+        if self.wants_nvcc and not self.image.has_nvcc and (toolkit := _host_toolkit()):
+            loan.mounts[_TOOLKIT] = toolkit
+            loan.libraries.append(f"{_TOOLKIT}/lib64")
+        return loan
+
+    def _options(self, launch: Launch, runtime: Runtime, staged: dict[str, Path]) -> dict[str, Any]:
+        loan, (uid, gid) = self._loan(launch), self._user
+        mounts = {container_path(path): path for path in (*runtime.mounts, *runtime.import_paths)}
+        mounts |= staged | loan.mounts
         memory = min(launch.memory_limit or DEFAULT_MEMORY, 4 * DEFAULT_MEMORY)
-        gpus = [DeviceRequest(count=-1, capabilities=[["gpu"]])] if launch.needs_gpu else []
+        gpus = DeviceRequest(device_ids=loan.hooked_gpus, capabilities=[["gpu"]])
         scratch = {"/tmp": f"rw,exec,nosuid,nodev,size={SCRATCH_BYTES},mode=1777"}
         if any(place.startswith("/root/") for place in mounts):
             # The image's own /root would keep an unprivileged user from the mounts beneath it.
-            scratch["/root"] = f"rw,size=1m,uid={_user().partition(':')[0]}"
+            scratch["/root"] = f"rw,size=1m,uid={uid}"
         return {
             "entrypoint": ["python3", "-I", "-S", f"{_PROBE}/inside.py"],
-            "command": [json.dumps(self._plan(launch, runtime))],
+            "command": [json.dumps(self._plan(launch, runtime, loan))],
             "labels": {LABEL: "1"},
             "mounts": [Mount(to, str(path), type="bind", read_only=True) for to, path in mounts.items()],
             "tmpfs": scratch,
             "read_only": True,
             "network_mode": "none",
-            "user": _user(),
+            "user": f"{uid}:{gid}",
+            "group_add": loan.groups,
             "cap_drop": ["ALL"],
             "security_opt": ["no-new-privileges"],
             "mem_limit": memory,
@@ -103,20 +131,22 @@ class DockerBackend:
             "pids_limit": MOST_PROCESSES,
             "ulimits": [Ulimit(name="core", soft=0, hard=0)],
             "log_config": LogConfig(type="none"),
-            "device_requests": gpus,
+            "device_requests": [gpus] if loan.hooked_gpus else [],
+            "devices": [f"{path}:{path}:rw" for path in loan.files],
             "init": False,
             "auto_remove": True,
             "detach": True,
             "use_config_proxy": False,
         }
 
-    def _plan(self, launch: Launch, runtime: Runtime) -> dict[str, Any]:
+    def _plan(self, launch: Launch, runtime: Runtime, loan: devices.Loan) -> dict[str, Any]:
         folders = [
             f"{_PROBE}/site",
-            *map(str, runtime.import_paths),
+            *map(container_path, runtime.import_paths),
             *(f"{_WORK}/{p}" for p in launch.import_paths),
         ]
-        variables = {**launch.variables, **runtime.variables, **launch.probe_variables(_RECORDS)}
+        variables = {name: container_path(value) for name, value in runtime.variables.items()}
+        variables = {**launch.variables, **variables, **loan.variables, **launch.probe_variables(_RECORDS)}
         return {
             "command": list(launch.command),
             "variables": {**variables, "PYTHONPATH": ":".join(folders), "HOME": "/tmp"},
@@ -125,6 +155,7 @@ class DockerBackend:
             "records": _RECORDS,
             "programs": "/tmp/bin",
             "toolkit": _TOOLKIT,
+            "libraries": loan.libraries,
             "time_limit": launch.time_limit,
             "logs": bool(launch.fail_on),
         }

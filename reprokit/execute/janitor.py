@@ -8,7 +8,6 @@ import contextlib
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -18,7 +17,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Literal
 
+from reprokit.system import OWN_GROUP
+from reprokit.system import kill_tree as kill_tree
+
 Resource = Literal["process", "marked", "container", "folder"]
+
+_START = (
+    "import sys; sys.path.append(sys.argv[1]); from reprokit.execute.janitor import serve; serve(sys.stdin)"
+)
 
 _lock = threading.Lock()
 _janitor: list[subprocess.Popen[bytes]] = []
@@ -31,12 +37,12 @@ def _tell(message: tuple[bool, Resource, str]) -> None:
         if not _janitor:
             _janitor.append(
                 subprocess.Popen(
-                    [sys.executable, "-P", __file__],
+                    [sys.executable, "-P", "-c", _START, str(Path(__file__).resolve().parents[2])],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     bufsize=0,
-                    start_new_session=True,
+                    **OWN_GROUP,
                 )
             )
         if pipe := _janitor[0].stdin:
@@ -45,7 +51,7 @@ def _tell(message: tuple[bool, Resource, str]) -> None:
 
 @contextlib.contextmanager
 def guarding(kind: Resource, name: str) -> Iterator[None]:
-    """A process is named by its id, and must lead its own session; marked ones by a NAME=VALUE they inherit."""
+    """A process is named by its id, and must lead its own group; marked ones by a NAME=VALUE they inherit."""
     _tell((True, kind, name))
     try:
         yield
@@ -54,34 +60,15 @@ def guarding(kind: Resource, name: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def scratch_folder() -> Iterator[Path]:
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     # Named before it is made, so that no kill can come while only we know of it.
-    folder = Path(tempfile.gettempdir()).resolve() / f"reprokit-{os.urandom(6).hex()}"
+    folder = Path(parent or tempfile.gettempdir()).resolve() / f"reprokit-{os.urandom(6).hex()}"
     with guarding("folder", str(folder)):
         folder.mkdir(mode=0o700)
         try:
             yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
-
-
-def kill_tree(pid: int) -> None:
-    import psutil
-
-    doomed = []
-    with contextlib.suppress(psutil.Error):
-        leader = psutil.Process(pid)
-        doomed = [leader, *leader.children(recursive=True)]
-    kill_group(pid)
-    for process in doomed:
-        with contextlib.suppress(psutil.Error):
-            process.kill()
-
-
-def kill_group(pid: int) -> None:
-    if hasattr(os, "killpg"):
-        with contextlib.suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
 
 
 def kill_marked(mark: str) -> None:
@@ -116,7 +103,7 @@ def _remove(kind: Resource, name: str) -> None:
             docker.from_env(timeout=20).api.remove_container(name, force=True)
 
 
-def _serve(messages: IO[str]) -> None:
+def serve(messages: IO[str]) -> None:
     duties: set[tuple[Resource, str]] = set()
     for line in messages:
         with contextlib.suppress(ValueError):
@@ -129,7 +116,3 @@ def _serve(messages: IO[str]) -> None:
         if kind == "container":
             time.sleep(2)
             _remove(kind, name)
-
-
-if __name__ == "__main__":
-    _serve(sys.stdin)

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import IO, Protocol
 
+from reprokit import system
 from reprokit.execute import janitor, native
 from reprokit.execute.launch import PROBE_FOLDER, Exit, Launch
 from reprokit.execute.output import Output
@@ -41,7 +42,7 @@ class Process(Protocol):
 
 def host_variables(launch: Launch, runtime: Runtime, inherited: Mapping[str, str]) -> dict[str, str]:
     """Everything but the probe's settings."""
-    variables = {**inherited, **launch.variables, **runtime.variables}
+    variables = {**inherited, **system.UTF8_OUTPUT, **launch.variables, **runtime.variables}
     folders = [
         PROBE_FOLDER / "site",
         *runtime.import_paths,
@@ -99,7 +100,7 @@ class LocalBackend:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             bufsize=0,
-            start_new_session=True,
+            **system.OWN_GROUP,
         )
 
     def _variables(self, launch: Launch, runtime: Runtime, records: str) -> dict[str, str]:
@@ -130,8 +131,8 @@ class LocalBackend:
                 result.not_started = "the run's exit status was lost" if result.status is None else None
         finally:
             if result.status is None:
-                janitor.kill_tree(process.pid)
-            janitor.kill_group(process.pid)
+                system.kill_tree(process.pid)
+            system.kill_group(process.pid)
             reader.join(_SECONDS_FOR_LAST_OUTPUT)
             if result.status is None or reader.is_alive():
                 janitor.kill_marked(mark)
@@ -144,8 +145,9 @@ def _drain(pipe: IO[bytes], output: Output, echo: bool) -> None:
         while chunk := os.read(pipe.fileno(), 1 << 20):
             output.feed(chunk)
             if echo:
-                with contextlib.suppress(OSError):
-                    os.write(2, chunk)
+                # Not os.write, for which a Windows console would read UTF-8 as its code page.
+                with contextlib.suppress(OSError), open(2, "wb", closefd=False) as terminal:
+                    terminal.write(chunk)
     output.close()
 
 

@@ -53,6 +53,36 @@ def nvidia_gpus() -> tuple[list[Gpu], str | None]:
     return parse_gpus(query(f"{fields},compute_cap") or query(fields))
 
 
+def gpu_models() -> dict[str, str]:
+    """The name of each NVIDIA GPU by its UUID, in the order of their numbers."""
+    listed = output_of("nvidia-smi", "--query-gpu=uuid,name", "--format=csv,noheader")
+    return dict(line.split(", ", 1) for line in listed.splitlines() if ", " in line)
+
+
+def visible_gpus() -> list[str]:
+    """The UUIDs of the GPUs that CUDA_VISIBLE_DEVICES allows. Unlike numbers, they mean the same to an engine."""
+    uuids, chosen = list(gpu_models()), os.environ.get("CUDA_VISIBLE_DEVICES")
+    if chosen is None or not uuids:
+        return uuids
+    visible = []
+    for word in map(str.strip, chosen.split(",")):
+        named = [
+            uuid
+            for number, uuid in enumerate(uuids)
+            if word == str(number) or (word.startswith("GPU-") and uuid.startswith(word))
+        ]
+        # As in CUDA, the list ends at the first entry that names no one GPU, such as -1.
+        if len(named) != 1 and not word.startswith("MIG-"):
+            break
+        visible += named or [word]
+    return visible
+
+
+def driver_cuda() -> str | None:
+    """The newest version of CUDA that the NVIDIA driver supports."""
+    return _found(r"CUDA (?:UMD )?Version *: *([\d.]+)", output_of("nvidia-smi"))
+
+
 def _cuda_homes() -> list[CudaHome]:
     return [
         CudaHome(
@@ -113,7 +143,7 @@ def describe_machine() -> Environment:
     return Environment(
         gpus=gpus,
         driver=driver,
-        driver_cuda=_found(r"CUDA (?:UMD )?Version *: *([\d.]+)", output_of("nvidia-smi")) if gpus else None,
+        driver_cuda=driver_cuda() if gpus else None,
         toolkit=nvcc.toolkit_version(),
         cuda_homes=_cuda_homes(),
         vulkan=_vulkan(),

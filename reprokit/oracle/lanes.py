@@ -2,10 +2,10 @@
 
 import os
 import re
-import subprocess
 from dataclasses import replace
 
 from reprokit.bundle.model import Bundle
+from reprokit.execute.machine import gpu_models
 from reprokit.failure.kinds import policy
 from reprokit.oracle.needs import needs_of
 from reprokit.resources import cores
@@ -33,12 +33,7 @@ def in_lane(runtime: Runtime, lane: Lane) -> Runtime:
 
 def _alike_gpus() -> list[str]:
     """The GPUs that we may use, or none unless all are one model: a bug may follow the architecture."""
-    query = ["nvidia-smi", "--query-gpu=uuid,name", "--format=csv,noheader"]
-    try:
-        listed = subprocess.run(query, capture_output=True, text=True, timeout=20, check=True).stdout
-    except (OSError, subprocess.SubprocessError):
-        return []
-    models = dict(line.split(", ", 1) for line in listed.splitlines() if ", " in line)
+    models = gpu_models()
     if len(set(models.values())) != 1:
         return []
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")

@@ -63,6 +63,10 @@ def main() -> None:
     os.mkdir(plan["programs"])
     os.symlink(sys.executable, os.path.join(plan["programs"], "python"))
     os.environ["PATH"] = f"{plan['programs']}:{os.environ['PATH']}:{plan['toolkit']}/bin"
+    # Lent libraries come after the runtime's own and the image's.
+    searched = [each.get("LD_LIBRARY_PATH") for each in (plan["variables"], os.environ)]
+    if folders := [folder for folder in (*searched, *plan["libraries"]) if folder]:
+        plan["variables"]["LD_LIBRARY_PATH"] = ":".join(folders)
     started = time.time()
     report = _run(plan)
     report.update(seconds=time.time() - started, out_of_memory=_kills_for_memory() > 0)

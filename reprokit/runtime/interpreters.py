@@ -3,13 +3,16 @@
 import importlib.util
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from reprokit.errors import InputError, MachineError
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
+from reprokit.system import python_in
 
 _ABOUT = "import json, sys; print(); print(json.dumps([sys.executable, sys.version_info[:2], sys.path[1:]]))"
 _LOCATING_VARIABLES = ("TVM_LIBRARY_PATH", "TVM_HOME", "PYTHONHOME")
@@ -32,17 +35,27 @@ def default_interpreter() -> Path:
 def locate(name: str | Path) -> Path:
     """Links are not followed: a virtual environment's interpreter is one."""
     given = Path(name).expanduser()
-    inside = [given / "bin" / "python", given / "Scripts" / "python.exe"] if given.is_dir() else []
-    found = next((str(path) for path in inside if path.exists()), None) or shutil.which(given)
+    # A conda environment on Windows has its interpreter at the top.
+    inside = [python_in(given), given / "python.exe"] if given.is_dir() else []
+    # Before Python 3.12, `which` on Windows takes only text, and adds .exe only to a bare name.
+    spellings = (shutil.which(f"{given}{ending}") for ending in ("", ".exe"))
+    found = next((str(path) for path in inside if path.exists()), None) or next(filter(None, spellings), None)
     if found is None:
         raise InputError(f"there is no Python interpreter at {name}")
     return Path(os.path.abspath(found))
 
 
-def _ask(python: Path) -> tuple[Path, str, list[Path]]:
+def chosen_by_launcher(words: Sequence[str]) -> tuple[Path, list[str]]:
+    """The interpreter that a Windows command such as `py -3.12 script.py` runs, and the arguments that it gets."""
+    launcher, *rest = words
+    choice = rest[:1] if rest and re.match(r"-\d|[-/]V:", rest[0]) else []
+    return _ask(locate(launcher), *choice)[0], rest[len(choice) :]
+
+
+def _ask(python: Path, *options: str) -> tuple[Path, str, list[Path]]:
     try:
         done = subprocess.run(
-            [python, "-c", _ABOUT], stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+            [python, *options, "-c", _ABOUT], stdin=subprocess.DEVNULL, capture_output=True, timeout=60
         )
         executable, version, search_path = json.loads(done.stdout.splitlines()[-1])
     except (OSError, ValueError, IndexError, TypeError, subprocess.TimeoutExpired):
