@@ -52,6 +52,7 @@ class DeviceFacts(Event):
     kind: str = ""
     present: bool = False
     capability: str = ""
+    name: str = ""
 
 
 @dataclass
