@@ -139,6 +139,15 @@ class Repository:
                 self._fetch(self.url, f"+{commit}:refs/reprokit/{commit}")
         return self.has(commit)
 
+    def fetch_ref(self, ref: str) -> str | None:
+        """The commit of a ref that clones leave out, such as refs/pull/1/head. It moves, so it is always fetched."""
+        ours = ref.replace("refs/", "refs/reprokit/", 1)
+        for source in dict.fromkeys((self.url, self.location)):
+            with suppress(GitFailed):
+                self._fetch(source, f"+{ref}:{ours}")
+                return self.git("rev-parse", ours)
+        return None
+
     def _fetch(self, source: str, *refs: str, prune: bool = False, unshallow: bool = False) -> None:
         options = ["--prune"] * prune + ["--unshallow"] * unshallow
         with entry_lock(self.folder):

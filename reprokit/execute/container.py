@@ -96,16 +96,18 @@ class DockerBackend:
         with contextlib.suppress(docker.errors.DockerException, OSError):
             self.client.api.remove_container(name, force=True, v=True)
 
-    def _loan(self, launch: Launch) -> devices.Loan:
-        kinds = launch.probe.get("devices")
-        loan = devices.lend(kinds, has_hook=lambda: self._has_hook) if kinds else devices.Loan()
+    def _loan(self, launch: Launch, runtime: Runtime) -> devices.Loan:
+        kinds = launch.probe.get("devices", [])
+        if "VK_ICD_FILENAMES" in runtime.variables:  # The runtime has chosen the image's software driver.
+            kinds = [kind for kind in kinds if kind != "vulkan"]
+        loan = devices.lend(kinds, has_hook=lambda: self._has_hook)
         if self.wants_nvcc and not self.image.has_nvcc and (toolkit := _host_toolkit()):
             loan.mounts[_TOOLKIT] = toolkit
             loan.libraries.append(f"{_TOOLKIT}/lib64")
         return loan
 
     def _options(self, launch: Launch, runtime: Runtime, staged: dict[str, Path]) -> dict[str, Any]:
-        loan, (uid, gid) = self._loan(launch), self._user
+        loan, (uid, gid) = self._loan(launch, runtime), self._user
         mounts = {container_path(path): path for path in (*runtime.mounts, *runtime.import_paths)}
         mounts |= staged | loan.mounts
         memory = min(launch.memory_limit or DEFAULT_MEMORY, 4 * DEFAULT_MEMORY)

@@ -18,6 +18,7 @@ from reprokit.execute.output import Output
 from reprokit.execute.variables import without_tvm_settings
 from reprokit.probe import collect
 from reprokit.probe.records import SETTINGS_VARIABLE
+from reprokit.runtime.bytecode import bytecode_variables
 from reprokit.runtime.model import Runtime
 
 _SECONDS_BETWEEN_CHECKS = 0.25
@@ -43,6 +44,7 @@ class Process(Protocol):
 def host_variables(launch: Launch, runtime: Runtime, inherited: Mapping[str, str]) -> dict[str, str]:
     """Everything but the probe's settings."""
     variables = {**inherited, **system.UTF8_OUTPUT, **launch.variables, **runtime.variables}
+    variables |= bytecode_variables()
     folders = [
         PROBE_FOLDER / "site",
         *runtime.import_paths,

@@ -12,6 +12,7 @@ from reprokit.bundle.environment import CudaHome, Environment, Gpu, Vulkan, Vulk
 from reprokit.bundle.redaction import redact, remove_homes
 from reprokit.execute import variables
 from reprokit.probe import nvcc
+from reprokit.system import WINDOWS
 
 _SECONDS_A_TOOL = 20
 
@@ -125,6 +126,8 @@ def _vulkan() -> Vulkan | None:
 
 def _os() -> str:
     kernel = f"{platform.system()} {platform.release()} {platform.machine()}"
+    if WINDOWS:
+        return f"{kernel} (build {platform.version()})"
     with contextlib.suppress(OSError):
         return f"{platform.freedesktop_os_release()['PRETTY_NAME']} ({kernel})"
     return platform.platform()
