@@ -107,7 +107,9 @@ def _run() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(
+                encoding="utf-8" if sys.platform == "win32" else None, errors="backslashreplace"
+            )
     try:
         application(next(iter(sys.argv[1:]), None))(prog_name="reprokit")
     except ReprokitError as error:
