@@ -15,6 +15,7 @@ ScopedName = tuple[ast.AST | None, str]
 PROCESS: ScopedName = (None, "the state of the process")
 RANDOMNESS: ScopedName = (None, "the state of the random generators")
 
+_NOT_OWN = (ast.stmt, ast.expr_context, ast.operator)
 _DEEPEST_HARMLESS_CALL = 3
 _READS_ONLY = re.compile(
     r"print|pprint|debug|info|warning|assert\w*|allclose|len|str|repr|format|int|float|tuple|list|range|type"
@@ -43,13 +44,12 @@ class Effects:
     """Names that it may look up in another module or in an IR module."""
 
 
-def own_nodes(statement: ast.stmt) -> Iterator[ast.AST]:
+def _own_nodes(statement: ast.stmt) -> list[ast.AST]:
     """Of a compound statement, only what is outside its blocks."""
-    waiting: list[ast.AST] = [statement]
-    while waiting:
-        node = waiting.pop()
-        yield node
-        waiting += [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.stmt)]
+    nodes: list[ast.AST] = [statement]
+    for node in nodes:
+        nodes += [child for child in ast.iter_child_nodes(node) if not isinstance(child, _NOT_OWN)]
+    return nodes
 
 
 def _dotted(node: ast.AST) -> str:
@@ -76,14 +76,9 @@ def _objects_in(node: ast.AST) -> Iterator[str]:
                 yield from _objects_in(child)
 
 
-def _bound_names(statement: ast.stmt) -> Iterator[str]:
-    temporary = {
-        target
-        for node in own_nodes(statement)
-        if isinstance(node, ast.comprehension)
-        for target in ast.walk(node.target)
-    }
-    for node in own_nodes(statement):
+def _bound_names(nodes: list[ast.AST]) -> Iterator[str]:
+    temporary = {name for node in nodes if isinstance(node, ast.comprehension) for name in ast.walk(node.target)}
+    for node in nodes:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node not in temporary:
             yield node.id
         elif isinstance(node, ast.alias):
@@ -99,6 +94,10 @@ class Analysis:
             (node for node in source.nodes if isinstance(node, ast.stmt)),
             key=lambda node: (node.lineno, node.col_offset),
         )
+        self._nodes = {statement: _own_nodes(statement) for statement in self.statements}
+        self._bound = {statement: list(_bound_names(nodes)) for statement, nodes in self._nodes.items()}
+        self._scopes: dict[ast.AST, ast.AST] = {}
+        self._aliases: dict[ScopedName, set[ScopedName]] = {}
         self._names = Names(source)
         self._locals = self._names.variables
         imported = self._names.packages().items()
@@ -106,7 +105,7 @@ class Analysis:
         self._values: dict[ScopedName, list[tuple[ast.stmt, ast.AST]]] = {}
         for statement in self.statements:
             value = getattr(statement, "value", None) or getattr(statement, "iter", None) or statement
-            for name in _bound_names(statement):
+            for name in self._bound[statement]:
                 self._values.setdefault(self._variable(statement, name), []).append((statement, value))
         self._harmless: set[str] = set()
         """The script's own functions that change none of their arguments."""
@@ -128,9 +127,10 @@ class Analysis:
         }
 
     def scope(self, node: ast.AST) -> ast.AST:
-        return next(
-            (up for up in self._source.ancestors(node) if isinstance(up, Function)), self._source.tree
-        )
+        if node not in self._scopes:
+            functions = (up for up in self._source.ancestors(node) if isinstance(up, Function))
+            self._scopes[node] = next(functions, self._source.tree)
+        return self._scopes[node]
 
     def _variable(self, node: ast.AST, name: str) -> ScopedName:
         home = self._names.scope_of(name, node)
@@ -141,21 +141,23 @@ class Analysis:
         effects = Effects(reads={PROCESS})
         read: set[str] = set()
         changed: set[str] = set()
-        for node in own_nodes(statement):
+        for node in self._nodes[statement]:
             read.update(_names_read(node))
             changed.update(self._names_changed(node, statement))
             effects.members.update(_members(node))
             effects.changes.update(self._hidden_changes(node, statement))
         effects.reads |= {self._variable(statement, name) for name in read}
         effects.binds = {self._variable(statement, name) for name in self._names_bound(statement)}
-        for name in changed:
-            effects.changes |= self._with_aliases(self._variable(statement, name), set())
-        if any(re.search("rand", name) for name in read | effects.members):
+        for variable in {self._variable(statement, name) for name in changed}:
+            if variable not in self._aliases:
+                self._aliases[variable] = self._with_aliases(variable, set())
+            effects.changes |= self._aliases[variable]
+        if any("rand" in name for name in read | effects.members):
             effects.reads.add(RANDOMNESS)
         return effects
 
     def _names_bound(self, statement: ast.stmt) -> Iterator[str]:
-        for name in _bound_names(statement):
+        for name in self._bound[statement]:
             yield name
             # `import tvm.testing` binds `tvm` too, which matters only when nothing else does.
             root = name.partition(".")[0]
@@ -207,11 +209,12 @@ class Analysis:
                     yield PROCESS
 
     def _with_aliases(self, variable: ScopedName, found: set[ScopedName]) -> set[ScopedName]:
+        if variable in found:
+            return found
         values = self._values.get(variable, [])
         is_fixed = bool(values) and all(self._is_fixed(statement, value) for statement, value in values)
         if (
-            variable not in found
-            and not is_fixed
+            not is_fixed
             and variable[1] not in self._libraries
             and variable in self._locals
         ):
@@ -235,9 +238,9 @@ class Analysis:
     def escaping(self, statement: ast.stmt) -> set[ScopedName]:
         """What a statement in a function changes for the function's callers."""
         scope, effects = self.scope(statement), self.effects[statement]
-        if not isinstance(scope, Function):
+        if not isinstance(scope, Function) or not (effects.changes or effects.binds):
             return set()
-        parameters = {(scope, node.arg) for node in ast.walk(scope.args) if isinstance(node, ast.arg)}
+        parameters = {(scope, node.arg) for node in self._nodes[scope] if isinstance(node, ast.arg)}
         outer = {variable for variable in effects.changes | effects.binds if variable[0] is not scope}
         return outer | (effects.changes & parameters)
 

@@ -5,10 +5,12 @@ kernel call or the reference that it compares, and no name is left unbound beyon
 """
 
 import ast
+import bisect
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 from pathlib import PurePosixPath
 
 from reprokit.bundle.failure import Frame
@@ -17,6 +19,7 @@ from reprokit.shrink.effects import RANDOMNESS, Analysis, ScopedName
 from reprokit.source.file import Function, Source, decorators, python_sources, text_of
 
 _STRUCTURAL = (ast.Return, ast.Raise, ast.Break, ast.Continue, ast.Pass, ast.Global, ast.Nonlocal)
+_line = attrgetter("lineno")
 _HEADER = re.compile(r"#!|#.*coding[:=]")
 
 
@@ -31,20 +34,34 @@ class Statements:
         self, reproducer: Reproducer, frames: Sequence[Frame] = (), *, aggressive: bool = False
     ) -> None:
         self._reproducer = reproducer
-        self._boldly = aggressive
+        self._aggressive = aggressive
         own_modules = {part.removesuffix(".py") for path in reproducer.files for part in path.split("/")}
         sources = python_sources(reproducer.files, reproducer.command)
         self._analyses = {source: Analysis(source, own_modules) for source in sources}
         self._source = {node: source for source in sources for node in self._analyses[source].statements}
         self._statements = list(self._source)
-        self._readers: dict[ScopedName, list[ast.stmt]] = defaultdict(list)
+        self._blocks = {
+            statement: block
+            for source in sources
+            for node in source.nodes
+            for field in ("body", "orelse", "finalbody")
+            if isinstance(block := getattr(node, field, None), list)
+            for statement in block
+        }
+        self._readers: dict[ScopedName, dict[ast.AST, list[ast.stmt]]] = defaultdict(dict)
+        """By the function or module that they are in, and in the order written."""
         self._member_readers: dict[str, list[ast.stmt]] = defaultdict(list)
+        self._takeovers: dict[tuple[ast.stmt, ScopedName], list[ast.stmt]] = defaultdict(list)
+        """In the block that starts with a statement, those that bind a variable anew, or read and change it."""
         for analysis in self._analyses.values():
             for statement, effects in analysis.effects.items():
                 for variable in effects.reads:
-                    self._readers[variable].append(statement)
+                    self._readers[variable].setdefault(analysis.scope(statement), []).append(statement)
                 for name in effects.members:
                     self._member_readers[name].append(statement)
+                assigned = effects.binds if isinstance(statement, ast.Assign) else set()
+                for variable in assigned | (effects.reads & self._affected(statement)):
+                    self._takeovers[self._blocks[statement][0], variable].append(statement)
         self._failing = {statement for frame in frames for statement in self._running(frame)}
         self._drags: dict[ast.stmt, list[ast.AST]] = {}
 
@@ -75,7 +92,7 @@ class Statements:
                 gone.add(node)
                 waiting += self._dragged_by(node)
                 parent = self._source[node].parents[node]
-                if isinstance(parent, ast.Module) or not gone.issuperset(self._block(node)):
+                if isinstance(parent, ast.Module) or not gone.issuperset(self._blocks[node]):
                     continue
                 waiting.append(self._holder(node))
         return frozenset(number for number, node in enumerate(self._statements) if node in gone)
@@ -90,10 +107,6 @@ class Statements:
             if frame.origin == "script" and PurePosixPath(frame.file) == PurePosixPath(source.path):
                 yield from (node for node in analysis.statements if frame.line in lines_of(node))
 
-    def _block(self, statement: ast.stmt) -> list[ast.stmt]:
-        fields = ast.iter_fields(self._source[statement].parents[statement])
-        return next(value for _, value in fields if isinstance(value, list) and statement in value)
-
     def _holder(self, statement: ast.stmt) -> ast.AST:
         above = self._source[statement].ancestors(statement)
         return next(node for node in above if isinstance(node, ast.stmt | ast.Module))
@@ -101,11 +114,10 @@ class Statements:
     def _dragged_by(self, statement: ast.stmt) -> list[ast.AST]:
         if statement not in self._drags:
             source = self._source[statement]
-            inner = [node for node in ast.walk(statement) if isinstance(node, ast.stmt)]
-            dragged: list[ast.AST] = [*inner, *self._dependants(statement)]
+            dragged: list[ast.AST] = [*_inner_statements(statement), *self._dependants(statement)]
             if not self._is_separable(statement):
                 dragged.append(self._holder(statement))
-            if not self._boldly and self._analyses[source].escaping(statement):
+            if not self._aggressive and self._analyses[source].escaping(statement):
                 dragged.append(self._analyses[source].scope(statement))
             self._drags[statement] = dragged
         return self._drags[statement]
@@ -127,7 +139,7 @@ class Statements:
         if isinstance(holder, ast.ClassDef):
             name = statement.name if isinstance(statement, Function) else "main"
             return name.startswith("test") or ("ir_module" in decorators(holder) and name != "main")
-        return self._boldly or not source.in_kernel(statement)
+        return self._aggressive or not source.in_kernel(statement)
 
     def _dependants(self, statement: ast.stmt) -> Iterator[ast.stmt]:
         source = self._source[statement]
@@ -136,35 +148,52 @@ class Statements:
         if isinstance(holder, ast.ClassDef):
             yield from (reader for _, name in effects.binds for reader in self._member_readers[name])
             return
-        changes = effects.changes & {RANDOMNESS} if self._boldly else effects.changes
-        # What escapes from a function is charged to its callers.
-        for variable in (effects.binds | changes) - (set() if self._boldly else analysis.escaping(statement)):
+        for variable in self._affected(statement):
             yield from self._reached(statement, variable)
             if variable[0] is source.tree:
                 others = self._member_readers[variable[1]]
                 is_import = isinstance(statement, ast.Import)
                 yield from (node for node in others if self._source[node] is not source and not is_import)
 
-    def _reached(self, statement: ast.stmt, variable: ScopedName) -> Iterator[ast.stmt]:
-        """The readers of `variable` that may run after `statement`, and before it is bound anew."""
+    def _affected(self, statement: ast.stmt) -> set[ScopedName]:
         source = self._source[statement]
-        analysis, above = self._analyses[source], list(source.ancestors(statement))
+        analysis = self._analyses[source]
+        effects = analysis.effects[statement]
+        if isinstance(source.parents[statement], ast.ClassDef):
+            return set()
+        if self._aggressive:
+            return effects.binds | (effects.changes & {RANDOMNESS})
+        # What escapes from a function is charged to its callers.
+        return (effects.binds | effects.changes) - analysis.escaping(statement)
+
+    def _reached(self, statement: ast.stmt, variable: ScopedName) -> Iterator[ast.stmt]:
+        """The readers of `variable` that may run after `statement`, up to the next that binds or changes it.
+
+        Later readers depend on that one in turn. Stopping there keeps the work linear in the script's length.
+        """
+        source = self._source[statement]
+        above, scope = list(source.ancestors(statement)), self._analyses[source].scope(statement)
         loop = next((node for node in reversed(above) if isinstance(node, ast.For | ast.While)), None)
-        again = (
-            later.end_lineno or later.lineno
-            for later in self._block(statement)
-            if later.lineno > statement.lineno
-            and isinstance(later, ast.Assign)
-            and variable in analysis.effects[later].binds
-        )
-        first, last = (loop or statement).lineno, next(again, None) if loop is None else None
-        scope = analysis.scope(statement)
-        for reader in self._readers[variable]:
-            is_elsewhere = self._source[reader] is not source or analysis.scope(reader) is not scope
-            # Leaving a `with` block is a use that comes after its body.
-            exits_later = isinstance(reader, ast.With) and reader in above and variable[0] is not None
-            if is_elsewhere or exits_later or first <= reader.lineno <= (last or reader.lineno):
-                yield reader
+        takeovers = [] if loop else self._takeovers[self._blocks[statement][0], variable]
+        following = bisect.bisect_right(takeovers, statement.lineno, key=_line)
+        last = takeovers[following].end_lineno if following < len(takeovers) else None
+        for home, readers in self._readers[variable].items():
+            if home is scope:
+                start = bisect.bisect_left(readers, (loop or statement).lineno, key=_line)
+                readers = readers[start : last and bisect.bisect_right(readers, last, key=_line)]
+            yield from readers
+        # Leaving a `with` block is a use that comes after its body.
+        for block in above if variable[0] is not None else ():
+            if isinstance(block, ast.With) and variable in self._analyses[source].effects[block].reads:
+                yield block
+
+
+def _inner_statements(node: ast.AST) -> Iterator[ast.stmt]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.stmt):
+            yield child
+        elif isinstance(child, ast.ExceptHandler | ast.match_case):
+            yield from child.body
 
 
 def lines_of(statement: ast.stmt) -> range:
@@ -175,10 +204,10 @@ def lines_of(statement: ast.stmt) -> range:
 def text_without(source: Source, gone: Collection[ast.AST]) -> str:
     """A statement takes with it the comment just above it, and the blank lines that set it apart."""
     lines = source.lines
-    ends = {node.end_lineno for node in source.nodes if isinstance(node, ast.stmt)}
+    ends = {node.end_lineno for node in source.all(ast.stmt)}
     cut: set[int] = set()
-    for node in source.nodes:
-        if node in gone and isinstance(node, ast.stmt):
+    for node in source.all(ast.stmt):
+        if node in gone:
             cut.update(line - 1 for line in lines_of(node))
             start = above = lines_of(node).start - 1
             while above and above not in ends and lines[above - 1].lstrip().startswith("#"):

@@ -1,6 +1,7 @@
 """What the names in a script say about the numbers beside them."""
 
 import re
+from functools import lru_cache
 
 LARGEST_AXIS = 7
 
@@ -41,6 +42,7 @@ def _phrases(name: str) -> list[str]:
     return [name.lower(), *runs]
 
 
+@lru_cache(maxsize=4096)
 def is_setting(name: str, value: int) -> bool:
     """Whether a number under this name is a seed, an axis, a tolerance or the like, and so not a size."""
     phrases = _phrases(name)

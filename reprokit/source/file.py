@@ -4,9 +4,9 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import lru_cache
 from itertools import accumulate
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Span = tuple[int, int]
 """Offsets in characters; the end is excluded."""
@@ -32,14 +32,20 @@ class Source:
         # Not `splitlines`, which also splits at form feeds and other characters that Python reads past.
         self.lines: list[str] = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
         self._starts = [0, *accumulate(map(len, self.lines))]
-        self.nodes = list(ast.walk(self.tree))
-
-    @cached_property
-    def parents(self) -> dict[ast.AST, ast.AST]:
-        return {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
+        self.nodes: list[ast.AST] = [self.tree]
+        """Breadth first, as from `ast.walk`."""
+        self.parents: dict[ast.AST, ast.AST] = {}
+        for node in self.nodes:
+            for child in ast.iter_child_nodes(node):
+                if not isinstance(child, ast.expr_context):
+                    self.parents[child] = node
+                    self.nodes.append(child)
+        self._by_kind: dict[type, list[Any]] = {}
 
     def all(self, kind: type[_Node]) -> list[_Node]:
-        return [node for node in self.nodes if isinstance(node, kind)]
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [node for node in self.nodes if isinstance(node, kind)]
+        return list(self._by_kind[kind])
 
     def offset(self, line: int, column: int = 0) -> int:
         """`ast` counts columns in bytes of UTF-8."""
@@ -56,13 +62,16 @@ class Source:
             yield node
 
     def decorators_around(self, node: ast.AST) -> set[str]:
-        return {name for ancestor in self.ancestors(node) for name in decorators(ancestor)}
+        decorated = (up for up in self.ancestors(node) if hasattr(up, "decorator_list"))
+        return {name for up in decorated for name in decorators(up)}
 
     def in_kernel(self, node: ast.AST) -> bool:
         """In TVMScript, which TVM parses and Python does not run."""
         return bool(self.decorators_around(node) & _KERNEL_DECORATORS)
 
 
+# Several steps read the same text in turn, and none of them changes a tree.
+@lru_cache(maxsize=8)
 def parse(text: str, path: str = "") -> Source | None:
     try:
         return Source(path, text)

@@ -1,9 +1,11 @@
 """What a script's names stand for, worked out without running it."""
 
 import ast
+import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from reprokit.probe.porting_check import may_ask
 from reprokit.source.file import Source
@@ -11,6 +13,8 @@ from reprokit.source.file import Source
 Scoping = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Import = ast.Import | ast.ImportFrom
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_Scope = Scoping | ast.ClassDef | _Comprehension
+_Binder = Import | _Scope | ast.Name | ast.arg | ast.ExceptHandler | ast.pattern
 _DEEPEST_TRAIL = 12
 
 
@@ -55,6 +59,7 @@ class Names:
     def __init__(self, source: Source) -> None:
         self.source, self.tree, self.parents, self.all = source, source.tree, source.parents, source.all
         self._bindings: dict[tuple[ast.AST, str], list[Binding]] = defaultdict(list)
+        self._scopes: dict[ast.AST, ast.AST] = {}
         self._declared = {
             (self.scope(node), name)
             for node in source.nodes
@@ -62,8 +67,10 @@ class Names:
             for name in node.names
         }
         for node in source.nodes:
-            for name, binding in self._bound_by(node):
+            for name, binding in self._bound_by(node) if isinstance(node, _Binder) else ():
                 self._bindings[self._home(node, name), name].append(binding)
+        for bindings in self._bindings.values():
+            bindings.sort(key=_place_of)
         self.words = self.bound | {node.id for node in self.all(ast.Name)}
         self.imports = [
             (statement, alias)
@@ -72,7 +79,10 @@ class Names:
             for alias in statement.names
             if may_ask(imported_path(statement, alias).removesuffix(".*"))
         ]
-        self.uses = [use for name in self.all(ast.Name) if (use := self._longest_use(name))]
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        return [use for name in self.all(ast.Name) if (use := self._longest_use(name))]
 
     def ancestry(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
         """Pairs of a parent and its child, outwards."""
@@ -81,7 +91,14 @@ class Names:
             node = parent
 
     def scope(self, node: ast.AST) -> ast.AST:
+        if node not in self._scopes:
+            self._scopes[node] = self._find_scope(node)
+        return self._scopes[node]
+
+    def _find_scope(self, node: ast.AST) -> ast.AST:
         for parent, child in self.ancestry(node):
+            if not isinstance(parent, _Scope):
+                continue
             if isinstance(parent, _Comprehension) or (isinstance(parent, Scoping) and type(node) is ast.arg):
                 return parent
             if isinstance(parent, Scoping | ast.ClassDef) and (
@@ -101,8 +118,8 @@ class Names:
         return scope
 
     def bindings(self, name: str, at: ast.AST) -> list[Binding]:
-        found = self._bindings.get((self.scope_of(name, at), name), [])
-        return sorted(found, key=lambda binding: _position(binding.node))
+        """In the order written."""
+        return self._bindings.get((self.scope_of(name, at), name), [])
 
     @property
     def bound(self) -> set[str]:
@@ -206,18 +223,26 @@ class Names:
         return scope
 
     def _current(self, name: str, at: ast.AST) -> Binding | None:
-        # `except ImportError: tvm = None` gives the name no other meaning.
-        bindings = [each for each in self.bindings(name, at) if not _is_none(each.value)]
-        if bindings and self.scope(bindings[0].node) is self.scope(at):
-            within = {parent for parent, _ in self.ancestry(at)}
-            bindings = [
-                each
-                for each in bindings
-                if _position(each.node) < _position(at) and each.value not in within and each.value is not at
-            ] or bindings
-        # A fallback in a handler is not reached once the import in the `try` has been ported.
-        preferred = [each for each in bindings if not self._is_fallback(each)]
-        return next(reversed(preferred or bindings), None)
+        bindings = self.bindings(name, at)
+        if len(bindings) > 1 and self.scope(bindings[0].node) is self.scope(at):
+            within = {at, *self.source.ancestors(at)}
+            count = bisect.bisect_left(bindings, _position(at), key=_place_of)
+            earlier = (bindings[index] for index in reversed(range(count)))
+            if found := self._likeliest(each for each in earlier if each.value not in within):
+                return found
+        return self._likeliest(reversed(bindings))
+
+    def _likeliest(self, latest_first: Iterator[Binding]) -> Binding | None:
+        fallback = None
+        for binding in latest_first:
+            # `except ImportError: tvm = None` gives the name no other meaning.
+            if _is_none(binding.value):
+                continue
+            # A fallback in a handler is not reached once the import in the `try` has been ported.
+            if not self._is_fallback(binding):
+                return binding
+            fallback = fallback or binding
+        return fallback
 
     def _is_fallback(self, binding: Binding) -> bool:
         return any(isinstance(parent, ast.ExceptHandler) for parent, _ in self.ancestry(binding.node))
@@ -278,6 +303,10 @@ class Names:
 
 def _position(node: ast.AST) -> tuple[int, int]:
     return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
+def _place_of(binding: Binding) -> tuple[int, int]:
+    return _position(binding.node)
 
 
 def _is_none(node: ast.expr | None) -> bool:
