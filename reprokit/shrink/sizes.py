@@ -5,11 +5,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.search.shapes.search import Axis, Shape
-from reprokit.shrink import vocabulary
+from reprokit.shrink import config_files, vocabulary
 from reprokit.shrink.literals import NumberInCode, Reader, own_functions
 from reprokit.source.edits import splice
 from reprokit.source.file import Source, Span, last_name, python_sources, text_of
@@ -19,6 +19,7 @@ LEAST_TELLING_VALUE = 8
 MOST_DIMENSIONS = 8
 """A longer list of numbers is data."""
 
+_Number = TypeVar("_Number", NumberInCode, config_files.Entry)
 _NUMBERS = re.compile(r"(?:(-{0,2}[A-Za-z_][\w-]*)=)?([(\[]?[0-9]{1,15}(?:(?:, ?|x| )[0-9]{1,15})*,?[)\]]?)")
 
 
@@ -62,6 +63,9 @@ class Sizes:
         old = self.reproducer
         parts = {
             "files": {path: splice(text, edits["files", path]) for path, text in old.files.items()},
+            "data": {
+                path: config_files.edited_data(stored, edits["files", path]) for path, stored in old.data.items()
+            },
             "command": [splice(word, edits["command", index]) for index, word in enumerate(old.command)],
             "variables": {
                 name: splice(text, edits["variables", name]) for name, text in old.variables.items()
@@ -76,7 +80,10 @@ def base_name(name: str) -> str:
 
 
 def find_sizes(reproducer: Reproducer, wanted: Collection[str] = ()) -> Sizes:
-    """The sizes in the files, the command and the variables. What `wanted` names is one whatever it seems."""
+    """The sizes in the code, its configuration files, the command and the variables.
+
+    A number that `wanted` names counts as a size, whatever it seems to be.
+    """
     sources = python_sources(reproducer.files, reproducer.command)
     functions = own_functions(sources)
     readers = {source: Reader(source, functions) for source in sources}
@@ -94,11 +101,17 @@ def find_sizes(reproducer: Reproducer, wanted: Collection[str] = ()) -> Sizes:
         if base_name(number.name) not in overridden
         and (is_wanted(number.name) if number.role == "setting" else number.role == "named")
     ]
+    configured = [
+        Size(entry.name, entry.value, [SizeSite("files", entry.path, entry.span)])
+        for entry in _without_data(list(config_files.entries(reproducer)))
+        if is_wanted(entry.name) or uses.mention_any(entry.keys)
+    ]
     named = _merged(
         [
             size
-            for size in [*outside, *inside]
-            if is_wanted(size.name) or (size.value > 1 and uses.suggest_a_size(size, size in outside))
+            for sizes in (outside, configured, inside)
+            for size in sizes
+            if is_wanted(size.name) or (size.value > 1 and uses.suggest_a_size(size, sizes is not inside))
         ]
     )
     taken = {site for size in named for site in size.sites}
@@ -113,7 +126,7 @@ def _site(number: NumberInCode) -> SizeSite:
     return SizeSite("files", number.path, number.span)
 
 
-def _without_data(numbers: Sequence[NumberInCode]) -> list[NumberInCode]:
+def _without_data(numbers: Sequence[_Number]) -> list[_Number]:
     long = {base_name(n.name) for n in numbers if any(int(i) >= MOST_DIMENSIONS for i in _indices(n.name))}
     return [number for number in numbers if base_name(number.name) not in long]
 
@@ -132,15 +145,29 @@ class _Uses:
             for node in source.nodes:
                 if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
                     self._reads[last_name(node)].append((source, reader, node))
+                elif isinstance(node, ast.Subscript) and (key := text_of(node.slice)):
+                    self._reads[key].append((source, reader, node))
+        self._answers: dict[tuple[str, bool], bool] = {}
+
+    def mention_any(self, keys: config_files.Keys) -> bool:
+        """Whether the code names one of these keys. A file may hold much that the script never reads."""
+        return any(key in self.strings or self._reads.get(key) for key in keys if isinstance(key, str))
 
     def suggest_a_size(self, size: Size, from_outside: bool) -> bool:
         name = base_name(size.name)
         if vocabulary.is_setting(name, size.value):
             return False
-        reads = self._reads[name]
-        if not reads:
+        if not self._reads[name]:
             return from_outside or name in self.strings
-        roles = [reader.role(node, size.value)[0] for _, reader, node in reads]
+        # One name may be bound thousands of times, and its value matters only in whether it could be an axis.
+        question = name, size.value <= vocabulary.LARGEST_AXIS
+        if question not in self._answers:
+            self._answers[question] = self._is_read_as_a_size(name, size.value)
+        return self._answers[question]
+
+    def _is_read_as_a_size(self, name: str, value: int) -> bool:
+        reads = self._reads[name]
+        roles = [reader.role(node, value)[0] for _, reader, node in reads]
         if "shape" in roles or "extent" in roles:
             return True
         return "setting" not in roles and not all(_is_checked(source, node) for source, _, node in reads)

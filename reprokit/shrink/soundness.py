@@ -9,7 +9,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import combinations
 
 from reprokit.search.shapes.search import Shape
 from reprokit.shrink import vocabulary
@@ -142,7 +141,7 @@ def _element(sequence: ast.expr, index: int) -> ast.expr:
 def _name_read(node: ast.expr) -> str:
     match node:
         case ast.Subscript(slice=ast.Constant(value=int(index))):
-            return f"{last_name(node)}[{index}]"
+            return f"{_name_read(node.value)}[{index}]"
         case ast.Subscript(slice=key):
             return text_of(key) or ""
         case ast.Call(args=[key, *_]) if last_name(node) in vocabulary.ENVIRONMENT_READS:
@@ -168,13 +167,15 @@ def spelt_out(sizes: Sizes) -> list[int]:
     }
     stray_extents = {number.value for number in in_loops if number.role == "extent" and number.value > 1}
 
+    values = Counter(sizes.shape)
+
     def is_derived_from(value: int) -> bool:
         tiled = any(
             extents[count] > (count == tile) and count != value
             for tile in stray_extents
             for count in (value // tile, -(-value // tile))
         )
-        flattened = any(a * b in numbers and value in (a, b) for a, b in combinations(sizes.shape, 2))
+        flattened = any(value * other in numbers for other, count in values.items() if count > (other == value))
         inverted = any(math.isclose(fraction * value, 1, rel_tol=1e-4) for fraction in fractions)
         return tiled or flattened or inverted or value - 1 in numbers
 

@@ -43,8 +43,8 @@ def check_params(bundle: Bundle, params: Sequence[Param]) -> None:
         if not covered:
             names = ", ".join(size.name for size in sizes) or "none"
             raise InputError(
-                f"--param {param.name} names no whole number in the script, in its arguments or in"
-                f" reproducer.variables (sizes found: {names})"
+                f"--param {param.name} names no whole number in the script, its arguments, its"
+                f" configuration files or reproducer.variables (sizes found: {names})"
             )
         if small := next((size for size in covered if size.value < param.low), None):
             raise InputError(f"--param {param.name} starts at {param.low}, but it is {small.value} already")
@@ -70,6 +70,11 @@ class Shapes:
             for path in reproducer.files
             if path.endswith(".py") and path not in parsed
         ]
+        if not self.found.sizes and not earlier:
+            self.notes.append(
+                "No sizes were found in the script, its arguments, its variables or its YAML, JSON and TOML "
+                "files. If a number there is a size, name it: `reprokit shrink --param NAME`."
+            )
         self._earlier = earlier
         self._in_compiler = in_compiler
         self._params = [next((p for p in params if p.covers(size)), None) for size in self.found.sizes]
@@ -133,13 +138,14 @@ class Shapes:
     def parameters(self, shape: Shape, final: Reproducer) -> list[Parameter]:
         """Measured from the captured values, and without those whose statements have been removed."""
         by_name = {old.name: old for old in self._earlier}
-        text = "\n".join(final.files.values())
+        words = set(re.findall(r"\w+", "\n".join(final.files.values())))
+        code = {source.path for source in self.found.sources}
         for size, value in zip(self.found.sizes, shape, strict=True):
-            in_code_only = all(place.part == "files" for place in size.sites)
+            in_code_only = all(place.part == "files" and place.key in code for place in size.sites)
             for old in self._matching(size) or [
                 Parameter(name=size.name, original=size.value, smallest=value)
             ]:
                 by_name[old.name] = old.model_copy(update={"smallest": value})
-                if in_code_only and not re.search(rf"\b{re.escape(base_name(old.name))}\b", text):
+                if in_code_only and base_name(old.name) not in words:
                     del by_name[old.name]
         return list(by_name.values())

@@ -1,0 +1,94 @@
+"""The whole numbers in a YAML, JSON or TOML file, with their keys and their places in the text."""
+
+import base64
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import yaml
+
+from reprokit.bundle.reproducer import Reproducer
+from reprokit.bundle.text import encoding_of
+from reprokit.source.edits import splice
+from reprokit.source.file import Span
+
+LONGEST_FILE = 100_000
+"""A longer file holds data, not settings."""
+
+_PARSERS: dict[str, Callable[[str], object]] = {
+    ".json": json.loads,
+    ".toml": tomllib.loads,
+    ".yaml": yaml.safe_load,
+    ".yml": yaml.safe_load,
+}
+# Not a part of a word, a fraction, a date or a time of day.
+_WHOLE_NUMBER = re.compile(r"(?<![\w.+-])(?<!\d:)[1-9](?:_?[0-9]){0,14}(?![\w.-]|:\d)")
+_FIRST_MARK = 10**17
+
+Keys = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    span: Span
+    value: int
+    keys: Keys
+    """From the top of the file down. A number is a position in a list."""
+
+    @property
+    def name(self) -> str:
+        """`shape[1]` for the second item of `model.shape`."""
+        name = PurePosixPath(self.path).stem
+        for key in self.keys:
+            name = f"{name}[{key}]" if isinstance(key, int) else re.sub(r"\W", "_", key)
+        return name
+
+
+def entries(reproducer: Reproducer) -> Iterator[Entry]:
+    for path in [*reproducer.files, *reproducer.data]:
+        if parser := _PARSERS.get(PurePosixPath(path).suffix.lower()):
+            try:
+                text = reproducer.files[path] if path in reproducer.files else _decoded(reproducer.data[path])[0]
+                yield from _entries_in(path, text, parser) if len(text) <= LONGEST_FILE else ()
+            except (ValueError, yaml.YAMLError, RecursionError):
+                continue
+
+
+def _entries_in(path: str, text: str, parser: Callable[[str], object]) -> list[Entry]:
+    """The parsers give no positions. So each number is swapped for a mark, which is then found in the result."""
+    numbers = dict(enumerate(_WHOLE_NUMBER.finditer(text), _FIRST_MARK))
+    marked = splice(text, {number.span(): str(mark) for mark, number in numbers.items()})
+    return [
+        Entry(path, number.span(), int(number[0]), keys)
+        for keys, value in _integers(parser(marked.removeprefix("\ufeff")), (), set())
+        if (number := numbers.pop(value, None))
+    ]
+
+
+def _integers(value: object, keys: Keys, seen: set[int]) -> Iterator[tuple[Keys, int]]:
+    if isinstance(value, int):
+        yield keys, value
+    # A YAML alias repeats a list or a table, whose text stands only once.
+    elif isinstance(value, dict | list) and id(value) not in seen:
+        seen.add(id(value))
+        items = [(str(key), item) for key, item in value.items()] if isinstance(value, dict) else enumerate(value)
+        for key, item in items:
+            yield from _integers(item, (*keys, key), seen)
+
+
+def _decoded(stored: str) -> tuple[str, str]:
+    """A file with Windows line ends or a byte-order mark is bundled as base64."""
+    raw = base64.b64decode(stored)
+    encoding = encoding_of(raw)
+    return raw.decode(encoding), encoding
+
+
+def edited_data(stored: str, edits: dict[Span, str]) -> str:
+    if not edits:
+        return stored
+    text, encoding = _decoded(stored)
+    return base64.encodebytes(splice(text, edits).encode(encoding)).decode()
