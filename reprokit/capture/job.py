@@ -2,6 +2,7 @@
 
 import glob
 import importlib
+import os
 import shlex
 import time
 from collections.abc import Iterator, Sequence
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from reprokit.capture.recording import Captured
 
 _SECONDS_HEAD_START = 0.05
+_MODEL_SCRIPT = "run_model.py"
 
 
 def _check(path: Path, options: CaptureOptions) -> None:
@@ -60,15 +62,34 @@ def _prepare() -> "Environment":
     return machine
 
 
+def _model_command(model: Path, rest: Sequence[str], target: str | None) -> Command:
+    from reprokit.capture.model_script import model_script
+
+    if not model.is_file():
+        raise InputError(f"there is no model {model}")
+    match [part for word in rest for part in (word.split("=", 1) if word.startswith("--") else [word])]:
+        case ["--target", given]:
+            target = given
+        case [_, *_]:
+            raise InputError(f"a model takes no arguments, and reprokit has no option {rest[0]}")
+    # The script names the model by a relative path, which is also its name in the bundle.
+    here, whole = Path.cwd(), Path(os.path.abspath(model))
+    folder = here if whole.is_relative_to(here) and here not in Path.home().parents else whole.parent
+    script = model_script(whole.relative_to(folder).as_posix(), target)
+    return Command(["python", _MODEL_SCRIPT], scripts={_MODEL_SCRIPT: script}, folder=folder)
+
+
 def _command_for(words: Sequence[str], options: CaptureOptions) -> Command:
     given = Path(words[0])
+    if given.suffix.lower() == ".onnx":
+        return _model_command(given, words[1:], options.target)
     if options.target:
         raise InputError("--target is for a model file; a script or a notebook names its own target")
     if given.suffix.lower() == ".ipynb":
         from reprokit.capture.notebook import notebook_command
 
         if words[1:]:
-            raise InputError(f"a notebook takes no arguments; put {words[1]} before {given}")
+            raise InputError(f"a notebook takes no arguments, and reprokit has no option {words[1]}")
         return notebook_command(given)
     return understand(words)
 
@@ -105,4 +126,8 @@ def capture(
         machine = preparing.result()
         from reprokit.capture.recording import Recorder
 
-        return Recorder(runtime, options, machine, progress, list(command.notes)).record(first, path)
+        captured = Recorder(runtime, options, machine, progress, list(command.notes)).record(first, path)
+    if captured.bundle is None and _MODEL_SCRIPT in command.scripts:
+        # Its last line says whether the model was run, or only compiled.
+        captured.notes += first.ended.output.text.splitlines()[-1:]
+    return captured

@@ -37,7 +37,7 @@ def notebook_command(path: Path) -> Command:
         raise InputError(f"{path} has no code to run")
     # The suffix keeps a notebook called tvm.ipynb or onnx.ipynb from hiding that package.
     name = re.sub(r"[^\w-]+", "_", path.stem).strip("-") + "_cells.py"
-    notes = [f"The bundle holds the code cells of {path.name}, from the top, as {name}."]
+    notes = [f"The code cells of {path.name} were run from the top, as the script {name}."]
     if script.skipped:
         notes.append(f"These lines of the notebook were not run: {'; '.join(script.skipped)}")
     return Command(

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reprokit.errors import InputError
+from reprokit.runtime.interpreters import chosen_by_launcher
 
 DEFAULT_TIMEOUT = 600.0
 DEFAULT_DATA_LIMIT = 8 << 20
 
 _INTERPRETER = re.compile(r"(python[\d.]*|pypy3?)(\.exe)?", re.IGNORECASE)
+_LAUNCHER = re.compile(r"py(\.exe)?", re.IGNORECASE)
 _PYTEST = re.compile(r"py\.?test(\.exe)?", re.IGNORECASE)
 
 
@@ -67,7 +69,7 @@ def _interpreter_of_script(program: str) -> str | None:
         first = stream.readline(500).decode(errors="replace").strip()
     if first.startswith("#!") and _INTERPRETER.fullmatch(Path(first[2:]).name) and Path(first[2:]).exists():
         return first[2:]
-    return shutil.which("python", path=Path(program).parent)
+    return shutil.which("python", path=str(Path(program).parent))
 
 
 def understand(words: Sequence[str]) -> Command:
@@ -84,6 +86,9 @@ def understand(words: Sequence[str]) -> Command:
     name, program = Path(first).name, shutil.which(first)
     if _INTERPRETER.fullmatch(name):
         return Command(["python", *rest], program or (first if name != first else None))
+    if program and _LAUNCHER.fullmatch(name):
+        python, arguments = chosen_by_launcher(words)
+        return Command(["python", *arguments], str(python))
     if _PYTEST.fullmatch(name):
         return Command(["python", "-m", "pytest", *rest], program and _interpreter_of_script(program))
     if first.startswith("-"):

@@ -3,9 +3,10 @@
 import os
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from reprokit.cli.common import JsonOption, PythonOption, print_json, result, say
 from reprokit.errors import InputError
@@ -13,6 +14,16 @@ from reprokit.errors import InputError
 # Everything from the script on is the script's own.
 CONTEXT = {"allow_interspersed_args": False, "ignore_unknown_options": True}
 _SURELY_OURS = {"--no-shrink", "--python", "--fail-on"}
+
+
+class Parser(TyperCommand):
+    """A notebook or a model has no arguments of its own, so the options after it are ours too."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = self.make_parser(ctx).parse_args(list(args))[0].get("words")
+        if isinstance(words, tuple) and words and words[0].lower().endswith((".ipynb", ".onnx")):
+            ctx.allow_interspersed_args = True
+        return super().parse_args(ctx, args)
 
 
 def _variables(given: list[str]) -> dict[str, str]:
@@ -41,7 +52,10 @@ def command(
     ] = Path("repro.yaml"),
     python: PythonOption = None,
     target: Annotated[
-        str | None, typer.Option(metavar="T", help="What to compile a model file for. Default: llvm.")
+        str | None,
+        typer.Option(
+            metavar="T", help="For a model file: a kind such as cuda, a tag, or JSON. Default: llvm."
+        ),
     ] = None,
     timeout: Annotated[
         float, typer.Option(metavar="S", min=0, help="A longer run is a hang. 0 is no limit.")

@@ -52,7 +52,9 @@ def entries(reproducer: Reproducer) -> Iterator[Entry]:
     for path in [*reproducer.files, *reproducer.data]:
         if parser := _PARSERS.get(PurePosixPath(path).suffix.lower()):
             try:
-                text = reproducer.files[path] if path in reproducer.files else _decoded(reproducer.data[path])[0]
+                text = (
+                    reproducer.files[path] if path in reproducer.files else _decoded(reproducer.data[path])[0]
+                )
                 yield from _entries_in(path, text, parser) if len(text) <= LONGEST_FILE else ()
             except (ValueError, yaml.YAMLError, RecursionError):
                 continue
@@ -75,7 +77,9 @@ def _integers(value: object, keys: Keys, seen: set[int]) -> Iterator[tuple[Keys,
     # A YAML alias repeats a list or a table, whose text stands only once.
     elif isinstance(value, dict | list) and id(value) not in seen:
         seen.add(id(value))
-        items = [(str(key), item) for key, item in value.items()] if isinstance(value, dict) else enumerate(value)
+        items = (
+            [(str(key), item) for key, item in value.items()] if isinstance(value, dict) else enumerate(value)
+        )
         for key, item in items:
             yield from _integers(item, (*keys, key), seen)
 

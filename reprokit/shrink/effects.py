@@ -77,7 +77,9 @@ def _objects_in(node: ast.AST) -> Iterator[str]:
 
 
 def _bound_names(nodes: list[ast.AST]) -> Iterator[str]:
-    temporary = {name for node in nodes if isinstance(node, ast.comprehension) for name in ast.walk(node.target)}
+    temporary = {
+        name for node in nodes if isinstance(node, ast.comprehension) for name in ast.walk(node.target)
+    }
     for node in nodes:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node not in temporary:
             yield node.id
@@ -213,11 +215,7 @@ class Analysis:
             return found
         values = self._values.get(variable, [])
         is_fixed = bool(values) and all(self._is_fixed(statement, value) for statement, value in values)
-        if (
-            not is_fixed
-            and variable[1] not in self._libraries
-            and variable in self._locals
-        ):
+        if not is_fixed and variable[1] not in self._libraries and variable in self._locals:
             found.add(variable)
             for statement, value in values:
                 for name in _objects_in(value) if isinstance(value, ast.expr) else ():

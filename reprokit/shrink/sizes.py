@@ -64,7 +64,8 @@ class Sizes:
         parts = {
             "files": {path: splice(text, edits["files", path]) for path, text in old.files.items()},
             "data": {
-                path: config_files.edited_data(stored, edits["files", path]) for path, stored in old.data.items()
+                path: config_files.edited_data(stored, edits["files", path])
+                for path, stored in old.data.items()
             },
             "command": [splice(word, edits["command", index]) for index, word in enumerate(old.command)],
             "variables": {

@@ -175,7 +175,9 @@ def spelt_out(sizes: Sizes) -> list[int]:
             for tile in stray_extents
             for count in (value // tile, -(-value // tile))
         )
-        flattened = any(value * other in numbers for other, count in values.items() if count > (other == value))
+        flattened = any(
+            value * other in numbers for other, count in values.items() if count > (other == value)
+        )
         inverted = any(math.isclose(fraction * value, 1, rel_tol=1e-4) for fraction in fractions)
         return tiled or flattened or inverted or value - 1 in numbers
 
