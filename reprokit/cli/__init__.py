@@ -66,7 +66,8 @@ def application(only: str | None = None) -> typer.Typer:
         if isinstance(module.command, typer.Typer):
             app.add_typer(module.command, name=name)
         else:
-            app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+            settings, parser = getattr(module, "CONTEXT", None), getattr(module, "Parser", None)
+            app.command(name, cls=parser, context_settings=settings)(module.command)
     return app
 
 
