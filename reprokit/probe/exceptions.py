@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import BuiltinFunctionType, FunctionType
 from typing import Any, Literal
 
@@ -78,11 +78,10 @@ def is_users(filename: str) -> bool:
 
 
 @quietly
-def _labels(error: BaseException) -> dict[str, dict[str, str]]:
+def labels_in(frames: Iterable[Any]) -> dict[str, dict[str, str]]:
     """A check inside a loop is one check for each name that the loop goes through."""
-    labels, link = {}, error.__traceback__
-    while link:
-        frame, link = link.tb_frame, link.tb_next
+    labels = {}
+    for frame in frames:
         if is_users(frame.f_code.co_filename):
             texts = {
                 name: value.__name__ if isinstance(value, (FunctionType, BuiltinFunctionType)) else value
@@ -109,7 +108,7 @@ def report(
             message=_ends(str(error)),
             traceback=_ends("".join(piece for piece in pieces if not _is_ours(piece))),
             frames=_ends("".join(piece for piece in frames if not _is_ours(piece))),
-            labels=_labels(error) or {},
+            labels=labels_in(frame for frame, _ in traceback.walk_tb(error.__traceback__)) or {},
             test=test,
             **_context_of(error),
         )

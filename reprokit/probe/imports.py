@@ -10,19 +10,20 @@ from . import script
 from .records import quietly
 
 _Callback = Callable[[], Any]
-_watched: dict[str, tuple[_Callback, _Callback]] = {}
+_watched: dict[str, list[tuple[_Callback, _Callback]]] = {}
 
 
 class _Loader:
-    def __init__(self, loader: Any, before: _Callback, after: _Callback) -> None:
-        self._loader, self._before, self._after = loader, before, after
+    def __init__(self, loader: Any, callbacks: list[tuple[_Callback, _Callback]]) -> None:
+        self._loader, self._callbacks = loader, callbacks
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._loader, name)
 
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._loader
-        quietly(self._before)()
+        for before, _ in self._callbacks:
+            quietly(before)()
         # Tracing would slow a large import by a third, and none of the script runs in it.
         tracer = sys.gettrace() if script.is_tracing() else None
         if tracer:
@@ -32,7 +33,8 @@ class _Loader:
         finally:
             if tracer:
                 sys.settrace(tracer)
-        quietly(self._after)()
+        for _, after in self._callbacks:
+            quietly(after)()
 
 
 class _Finder:
@@ -49,7 +51,7 @@ class _Finder:
         finally:
             self._asking.discard(name)
         if spec is not None and hasattr(spec.loader, "exec_module"):
-            spec.loader = _Loader(spec.loader, *_watched[name])  # type: ignore[assignment]
+            spec.loader = _Loader(spec.loader, _watched[name])  # type: ignore[assignment]
         return spec
 
 
@@ -60,4 +62,4 @@ def _nothing() -> None:
 def watch(name: str, *, before: _Callback = _nothing, after: _Callback = _nothing) -> None:
     if not _watched:
         sys.meta_path.insert(0, _Finder())
-    _watched[name] = (before, after)
+    _watched.setdefault(name, []).append((before, after))
