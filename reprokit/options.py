@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict
 
@@ -17,6 +17,10 @@ class CaptureKeywords(TypedDict, total=False):
     python: str | Path | None
     timeout: float | None
     fail_on: str | None
+    fail_if: Literal["unequal", "caught", "child"] | None
+    wrong_output: str | None
+    right_output: str | None
+    ask: Callable[[str], bool] | None
     repeat: int
     confirm: bool
     metric: str | None

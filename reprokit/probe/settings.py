@@ -50,6 +50,8 @@ class ProbeSettings(TypedDict, total=False):
     """Also read the tensors at a launch. That waits for the device, and so can hide a race."""
     files: bool
     facts: bool
+    comparisons: bool
+    """Record what `allclose` and its like tell the script."""
     checkpoint: list[Place]
     """The calls that lead to the step that failed, outermost first, and then that step."""
     devices: list[str]

@@ -56,6 +56,10 @@ def activate() -> None:
         from . import files
 
         _once("files", files.install)
+    if settings.get("comparisons"):
+        from . import comparisons
+
+        _once("comparisons", comparisons.install)
     if settings.get("guard"):
         from . import guard
 
