@@ -1,6 +1,5 @@
-"""The packages around a commit: those of its date."""
+"""Install the packages that a commit needs, as they were on the day of that commit."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -8,16 +7,24 @@ from datetime import UTC, datetime
 from packaging.requirements import InvalidRequirement, Requirement
 
 from reprokit.builder.project import requirement_name
+from reprokit.bundle.model import Bundle
+from reprokit.progress import Progress, silent
+from reprokit.runtime.companions import torch_needs
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
 from reprokit.runtime.packages import install, requirement
 from reprokit.runtime.uv import NoSolution
+
+_UNDATED = "Some commits got today's packages: those of their date did not resolve."
 
 
 @dataclass(frozen=True)
 class Installer:
     python: str
-    """Such as 3.11."""
+    """The major and minor version, such as 3.11."""
     for_container: bool = False
+    bundle: Bundle | None = None
+    """It decides which build of torch is installed, and whether the user's own copy may be reused."""
+    progress: Progress = silent
 
     def __call__(
         self,
@@ -26,42 +33,41 @@ class Installer:
         wanted: Sequence[str] = (),
         pins: Mapping[str, str] | None = None,
     ) -> Runtime:
-        """`wanted` names are dropped if they cannot be had. `pins` replace what is said about their packages."""
+        """A `wanted` package is left out if it cannot be had. `pins` replace whatever else is said of a package."""
         pins = pins or {}
         lines = [_checked(line) for line in required if requirement_name(line) not in pins]
         lines += [requirement(name, version) for name, version in pins.items()]
-        extra = [name for name in wanted if name not in pins]
-        # One environment serves a whole day's commits.
-        as_of: str | None = datetime.fromtimestamp(date, UTC).strftime("%Y-%m-%dT23:59:59Z")
-        too_new: dict[str, str | None] = {}
+        optional = [name for name in wanted if name not in pins]
+        # Rounding to the day lets one environment serve all of that day's commits.
+        as_of = datetime.fromtimestamp(date, UTC).strftime("%Y-%m-%dT23:59:59Z")
+        of_any_date: dict[str, str | None] = {}
         notes: list[str] = []
         while True:
             try:
-                runtime = self._install([*lines, *extra], as_of, too_new)
-                return replace(runtime, notes=tuple(notes))
+                return replace(self._install([*lines, *optional], as_of, of_any_date), notes=tuple(notes))
             except NoSolution as error:
-                named = [
-                    name for name in extra if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", str(error))
-                ]
-                if as_of and (late := [name for name in named if name not in too_new]):
-                    too_new[late[0]] = None
-                elif named:
-                    extra.remove(named[0])
-                    notes.append(f"{named[0]} could not be installed.")
-                elif as_of:
-                    as_of = None
-                    notes.append("Some commits got today's packages: those of their date did not resolve.")
-                else:
+                if too_new := [name for name in error.named(optional) if name not in of_any_date]:
+                    of_any_date[too_new[0]] = None
+                    continue
+            # Give up the date before a package. On an index without upload times, no date works.
+            try:
+                return replace(self._install([*lines, *optional], None, {}), notes=(*notes, _UNDATED))
+            except NoSolution as error:
+                if not (named := error.named(optional)):
                     raise
+                optional.remove(named[0])
+                notes.append(f"{named[0]} could not be installed.")
 
-    def _install(self, lines: Sequence[str], as_of: str | None, too_new: Mapping[str, str | None]) -> Runtime:
+    def _install(self, lines: Sequence[str], as_of: str | None, dates: Mapping[str, str | None]) -> Runtime:
         return install(
             sorted(set(lines)),
             label="commit",
             as_of=as_of if lines else None,
-            dates=too_new,
+            dates=dates,
             python=self.python,
             for_container=self.for_container,
+            torch=torch_needs(self.bundle),
+            progress=self.progress,
         )
 
 
@@ -69,4 +75,6 @@ def _checked(line: str) -> str:
     try:
         return str(Requirement(line))
     except InvalidRequirement:
-        raise RuntimeUnavailable(f"{line[:100]!r} is not a requirement") from None
+        raise RuntimeUnavailable(
+            f"the commit requires {line[:100]!r}, which is not a valid requirement"
+        ) from None

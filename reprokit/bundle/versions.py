@@ -6,6 +6,9 @@ from packaging.version import InvalidVersion, Version
 
 TVM = "apache-tvm"
 FFI = "apache-tvm-ffi"
+TORCH_PACKAGES = ("torch", "torchvision", "torchaudio")
+TORCH_INDEX = "https://download.pytorch.org/whl"
+"""PyTorch publishes the variants of its packages, such as 2.13.0+cpu, in a folder of this index each."""
 
 
 def parse_version(text: str | None) -> Version | None:

@@ -9,13 +9,14 @@ from packaging.utils import canonicalize_name
 
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
-from reprokit.bundle.versions import parse_version
+from reprokit.bundle.versions import TORCH_INDEX, TORCH_PACKAGES, parse_version
 from reprokit.report.markdown import block, code, folded, listing, paragraphs, prose
 
 _LANGUAGES = {".py": "python", ".sh": "sh", ".json": "json", ".cu": "cuda", ".toml": "toml", ".yaml": "yaml"}
 _IMPORT = re.compile(r"^[ \t]*(?:from|import) +(\w+)", re.MULTILINE)
 _CODING_LINE = re.compile(r"\A((?:#.*\n)??#.{0,40}?coding[:=][ \t]*)[-\w.]+")
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_PUBLISHED_VARIANT = re.compile(r"cpu|xpu|cu\d+|rocm[\d.]+")
 _MOST_PINS = 10
 _MOST_OPEN_LINES = 80
 
@@ -43,7 +44,7 @@ def _file(reproducer: Reproducer, name: str, first: bool) -> str:
 
 
 def _install_line(bundle: Bundle) -> str | None:
-    """Only for a released wheel. It pins apache-tvm-ffi too, which changes results."""
+    """Only a released wheel can be installed this way. The line pins apache-tvm-ffi too, which changes results."""
     environment, packages = bundle.environment, bundle.environment.packages
     version = parse_version(packages.get("apache-tvm"))
     if not version or version.is_devrelease or version.local or environment.tvm.checkout:
@@ -58,13 +59,21 @@ def _install_line(bundle: Bundle) -> str | None:
     named = [name for name in names if name.startswith("apache-tvm") or name in imported]
     names = [name for name in names if name in named or name not in brought_along]
     names = names if len(names) <= _MOST_PINS else named
-    # A local version, such as +cu128, is not on the index.
-    pins = [
-        f"{name}=={packages[name].partition('+')[0]}".removesuffix("==")
-        for name in names
-        if name[:1].isalnum()
-    ]
-    return shlex.join(["pip", "install", *pins])
+    versions = {name: packages[name] for name in names if name[:1].isalnum()}
+    return shlex.join(["pip", "install", *_pins(versions)])
+
+
+def _pins(versions: dict[str, str]) -> list[str]:
+    """Keep torch's variant, such as +cpu, and say where it is. Without it, pip fetches 3 GB of CUDA libraries."""
+    pins, indexes = [], []
+    for name, version in versions.items():
+        public, _, variant = version.partition("+")
+        if name in TORCH_PACKAGES and _PUBLISHED_VARIANT.fullmatch(variant):
+            pins.append(f"{name}=={version}")
+            indexes = ["--extra-index-url", f"{TORCH_INDEX}/{variant}"]
+        else:
+            pins.append(f"{name}=={public}".removesuffix("=="))
+    return [*pins, *indexes]
 
 
 def _run_line(reproducer: Reproducer, command: list[str]) -> str:

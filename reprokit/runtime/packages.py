@@ -11,18 +11,24 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
+from reprokit.bundle.versions import TORCH_PACKAGES
 from reprokit.errors import InputError
+from reprokit.progress import Progress, silent
+from reprokit.runtime import compatibility, downloads
 from reprokit.runtime.cache import COMPLETE, cache_root, digest, ensure_entry
 from reprokit.runtime.housekeeping import hold
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
-from reprokit.runtime.uv import uv
+from reprokit.runtime.own_copy import borrow_torch
+from reprokit.runtime.resolver import Resolver, Wheel
+from reprokit.runtime.torch import GPU_LIBRARIES, Attempt, TorchNeeds, attempts, torch_pins, with_pins
+from reprokit.runtime.uv import NoSolution, uv
+from reprokit.system import python_in
 
 KIND = "environments"
 _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,100}[A-Za-z0-9])?")
 _ARCHIVE = re.compile(r".*\.(whl|zip|tar|gz|tgz|bz2|xz|zst|txt|toml|py|cfg)", re.IGNORECASE)
-_NEVER = "2999-01-01T00:00:00Z"
 _CONTAINER_MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
-# Tracebacks tell a package from the script by this name.
+# A traceback's frames count as a package's, and not the script's, when their path has this name in it.
 _CONTAINER_FOLDER = "site-packages"
 _NOT_WORTH_COMPILING = r"[/\\](tests?|3rdparty|test_data)[/\\]"
 
@@ -36,20 +42,22 @@ def checked_name(name: str) -> str:
 
 
 def requirement(name: str, version: str) -> str:
-    """From a bundle's text, a plain `name==version`. An empty version means any."""
+    """Turn a bundle's text into a plain `name==version`. An empty version means that any will do."""
+    name = checked_name(name)
     if not version:
-        return checked_name(name)
+        return name
     try:
-        # An index has no local versions, such as +cpu.
-        return f"{checked_name(name)}=={Version(version).public}"
+        parsed = Version(version)
     except InvalidVersion:
         raise InputError(
             f"{version[:100]!r} is not a version of {name[:100]}; URLs and options are refused"
         ) from None
+    # Only torch's variants, such as +cpu, are published. Another package's is somebody's own build.
+    return f"{name}=={parsed if name in TORCH_PACKAGES else parsed.public}"
 
 
 def find_python(wanted: str | None) -> tuple[Path, str]:
-    """An installed interpreter of the wanted major and minor version, or else ours; and its version."""
+    """Return an installed interpreter of the wanted minor version, or else ours, together with its version."""
     ours = Path(getattr(sys, "_base_executable", sys.executable)), "{}.{}".format(*sys.version_info)
     found = re.match(r"3\.\d{1,2}\b", wanted or "")
     if not found or found[0] == ours[1]:
@@ -75,63 +83,102 @@ def install(
     dates: Mapping[str, str | None] | None = None,
     python: str | None = None,
     for_container: bool = False,
+    torch: TorchNeeds | None = None,
+    progress: Progress = silent,
 ) -> Runtime:
-    """Wheels only, uploaded by `as_of`, unless pinned with == or given a date of their own in `dates`.
+    """Return an environment with these requirements, from the cache if it was made before.
 
-    For a container, `python` is the image's version, and nothing that is installed runs on the host.
+    `Resolver` explains `as_of` and `dates`. For a container, `python` is the image's version, and nothing in
+    the environment is run on the host.
     """
-    interpreter, version = find_python(python)
-    options = ["--only-binary", ":all:", "--requirement", "-"]
-    limits = {item.partition("==")[0]: None for item in requirements if "==" in item and as_of} | dict(
-        dates or {}
-    )
-    options += ["--exclude-newer", as_of] if as_of else []
-    for name, date in sorted(limits.items()):
-        options += ["--exclude-newer-package", f"{name}={date or _NEVER}"]
+    interpreter, host_version = find_python(python)
+    version = (python or host_version) if for_container else host_version
+    needs, pins = torch or TorchNeeds(), torch_pins(requirements)
 
     def fill(entry: Path) -> None:
         if for_container:
-            _fill_folder(entry, requirements, options, interpreter, python or version)
+            target = _container_target(interpreter, version)
+            place = ["--target", str(entry / _CONTAINER_FOLDER)]
         else:
             uv(["venv", "--no-project", "--python", str(interpreter), str(entry / "env")])
-            uv(["pip", "install", "--python", str(_python_in(entry)), *options], requirements)
-        (entry / "about.json").write_text(json.dumps({"label": label}))
+            target, place = ["--python", str(_python_in(entry))], []
+        resolver, borrowed = Resolver(target, as_of, dates or {}), {}
+        if pins and needs.own_python and (sys.platform == "linux" or not for_container):
+            borrowed = borrow_torch(needs.own_python, version, pins, _site_in(entry, for_container))
+        # uv leaves the borrowed packages alone, since they are installed, and adds what they need.
+        rest = [line for line in requirements if line.partition("==")[0] not in borrowed]
+        chosen, wheels = _choose(rest, needs, resolver, interpreter, borrowed, label, progress)
+        lines = with_pins(chosen.requirements, borrowed)
+        uv(["pip", "install", "-r", "-", *place, *resolver.options(lines), *chosen.options], lines)
+        if for_container and version == host_version:
+            _compile(interpreter, entry / _CONTAINER_FOLDER)
+        about = {"label": label, "downloaded": downloads.names_of(wheels)}
+        (entry / "about.json").write_text(json.dumps(about))
 
-    key = digest(sorted(requirements), options, [python, _CONTAINER_FOLDER] if for_container else interpreter)
-    name = re.sub(r"[^\w.]", "_", label)[:40] + f"-{key}"
+    # The limit on downloads can decide which build of torch is chosen.
+    key = [sorted(requirements), as_of, dates or {}, pins and [needs, downloads.limit()]]
+    name = re.sub(r"[^\w.]", "_", label)[:40] + f"-{digest(key, version if for_container else interpreter)}"
     hold(cache_root() / KIND / name)
     if not for_container and not _python_in(cache_root() / KIND / name).exists():
-        # Its base interpreter has been uninstalled, or it was never made.
+        # The environment was never made, or the Python that it was made from has been uninstalled.
         (cache_root() / KIND / name / COMPLETE).unlink(missing_ok=True)
     entry = ensure_entry(KIND, name, fill)
+    site = _site_in(entry, for_container)
     if for_container:
-        return Runtime(
-            label,
-            None,
-            import_paths=(entry / _CONTAINER_FOLDER,),
-            packages=installed_in(entry / _CONTAINER_FOLDER),
-        )
-    site = next(iter([*entry.glob("env/lib/python*/site-packages"), entry / "env/Lib/site-packages"]))
-    # Without bytecode, start-up takes twice as long.
-    return Runtime(
-        label, _python_in(entry), variables={"PYTHONDONTWRITEBYTECODE": ""}, packages=installed_in(site)
-    )
+        return Runtime(label, None, import_paths=(site,), packages=installed_in(site))
+    return Runtime(label, _python_in(entry), packages=installed_in(site))
+
+
+def _choose(
+    requirements: Sequence[str],
+    needs: TorchNeeds,
+    resolver: Resolver,
+    interpreter: Path,
+    borrowed: Mapping[str, str],
+    label: str,
+    progress: Progress,
+) -> tuple[Attempt, list[Wheel]]:
+    """Return the first way to install the requirements that resolves and is not too large, and its wheels."""
+    errors: list[RuntimeUnavailable] = []
+    for attempt in attempts(requirements, needs, resolver):
+        try:
+            wheels = resolver.resolve(attempt.requirements, *attempt.options)
+            known = wheels | {name: Wheel(name, version, None, None) for name, version in borrowed.items()}
+            if more := compatibility.constraints(attempt.requirements, known, str(interpreter)):
+                attempt = Attempt([*attempt.requirements, *more], attempt.options)
+                wheels = resolver.resolve(attempt.requirements, *attempt.options)
+            # Another package may ask for torch, and the resolver does not know that we have it.
+            here = [
+                name for name in wheels if name in borrowed or (borrowed and GPU_LIBRARIES.fullmatch(name))
+            ]
+            to_download = [wheel for name, wheel in wheels.items() if name not in here]
+            downloads.approve(to_download, label, progress)
+            return attempt, to_download
+        except RuntimeUnavailable as error:
+            if isinstance(error, NoSolution) and "torch" not in str(error):
+                raise  # Another build of torch would not help.
+            errors.append(error)
+    raise next((error for error in errors if isinstance(error, downloads.TooLarge)), errors[-1])
 
 
 def _python_in(entry: Path) -> Path:
-    return entry / "env" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    return python_in(entry / "env")
 
 
-def _fill_folder(
-    entry: Path, requirements: Sequence[str], options: list[str], interpreter: Path, version: str
-) -> None:
+def _site_in(entry: Path, for_container: bool) -> Path:
+    if for_container:
+        return entry / _CONTAINER_FOLDER
+    return next(entry.glob("env/lib/python*/site-packages"), entry / "env/Lib/site-packages")
+
+
+def _container_target(interpreter: Path, version: str) -> list[str]:
     machine = _CONTAINER_MACHINES.get(platform.machine().lower(), platform.machine())
-    place = ["--target", str(entry / _CONTAINER_FOLDER), "--python-version", version]
-    place += ["--python-platform", f"{machine}-manylinux_2_28", "--python", str(interpreter)]
-    uv(["pip", "install", *place, *options], requirements)
-    if find_python(version)[1] == version:
-        # The mount is read-only, so compile now. -I -S keeps the packages and their .pth files from running.
-        compile_all = [str(interpreter), "-I", "-S", "-m", "compileall", "-qq", "-x", _NOT_WORTH_COMPILING]
-        subprocess.run(
-            [*compile_all, str(entry / _CONTAINER_FOLDER)], stdin=subprocess.DEVNULL, capture_output=True
-        )
+    linux = f"{machine}-manylinux_2_28"
+    return ["--python", str(interpreter), "--python-version", version, "--python-platform", linux]
+
+
+def _compile(interpreter: Path, site: Path) -> None:
+    """A container mounts the packages read-only, so it could never keep their bytecode itself."""
+    # -I and -S keep the packages, and their .pth files, from running.
+    command = [str(interpreter), "-I", "-S", "-m", "compileall", "-qq", "-x", _NOT_WORTH_COMPILING, str(site)]
+    subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)

@@ -1,8 +1,7 @@
-"""Which releases of a package have a wheel for this machine, and which one the user means."""
+"""List the releases of a package that have a wheel for this machine, and find the one that the user means."""
 
 import json
 import time
-import tomllib
 from dataclasses import asdict, dataclass
 
 from packaging.version import Version
@@ -13,7 +12,8 @@ from reprokit.errors import InputError
 from reprokit.runtime.cache import cache_folder
 from reprokit.runtime.model import RuntimeUnavailable
 from reprokit.runtime.packages import checked_name
-from reprokit.runtime.uv import NoSolution, uv
+from reprokit.runtime.resolver import Resolver
+from reprokit.runtime.uv import NoSolution
 
 _FRESH_SECONDS = 3600
 _NEAR_SHOWN = 5
@@ -23,23 +23,21 @@ _NEAR_SHOWN = 5
 class Release:
     version: str
     uploaded: str | None
-    """UTC, ISO 8601. None when the index does not say."""
+    """The time of upload in ISO 8601, or None when the index does not say."""
 
 
 def _newest_below(name: str, ceiling: str | None) -> Release | None:
     # `<` alone would also skip the ceiling's own release candidates.
     requirement = f"{name}<={ceiling},!={ceiling}" if ceiling else name
-    options = ["--no-deps", "--prerelease", "allow", "--only-binary", ":all:", "--format", "pylock.toml"]
     try:
-        package = tomllib.loads(uv(["pip", "compile", "-", *options], [requirement]))["packages"][0]
+        wheel = Resolver().resolve([requirement], "--no-deps", "--prerelease", "allow")[name]
     except NoSolution:
         return None
-    times = [wheel["upload-time"] for wheel in package.get("wheels", []) if "upload-time" in wheel]
-    return Release(package["version"], max(times).isoformat() if times else None)
+    return Release(wheel.version, wheel.uploaded.isoformat() if wheel.uploaded else None)
 
 
 def known_releases(name: str = TVM) -> list[Release]:
-    """As last listed, however long ago. Needs no network."""
+    """Return the last listing, however old it is. This needs no network."""
     try:
         return [
             Release(**entry) for entry in json.loads((cache_folder("index") / f"{name}.json").read_text())
@@ -49,7 +47,7 @@ def known_releases(name: str = TVM) -> list[Release]:
 
 
 def list_releases(name: str = TVM) -> list[Release]:
-    """Oldest first, without yanked ones. Asked of uv, which knows the user's index and credentials."""
+    """Return the releases that were not yanked, oldest first. uv is asked, since it knows the user's index."""
     name = checked_name(name)
     path, known = cache_folder("index") / f"{name}.json", known_releases(name)
     if known and time.time() - path.stat().st_mtime < _FRESH_SECONDS:

@@ -1,50 +1,46 @@
-"""A released TVM, with the packages around it that make a fair comparison with a bundle."""
+"""Install a released TVM, with the packages around it that make for a fair comparison with a bundle."""
 
 import json
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 
 from reprokit.bundle import atomic
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.versions import FFI, TVM, parse_version
+from reprokit.progress import Progress, silent
 from reprokit.runtime.cache import cache_folder, digest
+from reprokit.runtime.companions import (
+    CUDA_BINDINGS,
+    cuda_bindings_requirement,
+    needs_cuda_bindings,
+    torch_needs,
+)
+from reprokit.runtime.companions import companions as companions
 from reprokit.runtime.model import Runtime
 from reprokit.runtime.packages import checked_name, find_python, install, requirement
 from reprokit.runtime.releases import Release
+from reprokit.runtime.resolver import Resolver
+from reprokit.runtime.torch import GPU_LIBRARIES
 from reprokit.runtime.uv import NoSolution
 
-# Other builds of TVM itself, and tools that load in any run.
-_NEVER_INSTALLED = re.compile(r"(apache-)?tvm(-cu\d+|-reprokit)?|mlc-ai.*|tlcpack.*|pip|uv")
-# `import tvm` loads torch wherever it is installed, and that is gigabytes.
-_COMES_WITH_TORCH = re.compile(r"torch.*|triton|nvidia-.*")
+
+@dataclass(frozen=True)
+class _Plan:
+    """What to install beside a release. It starts as the bundle's own and is loosened until uv can meet it."""
+
+    packages: dict[str, str]
+    """The version of each package. An empty one means that any will do."""
+    python: str | None
+    dated: bool = True
+    """Packages with no version are those that were current when the release came out."""
+    ffi: str = ""
+    """The version of the ffi to use when the index cannot say which one was current."""
 
 
 def is_own_version(bundle: Bundle, version: str) -> bool:
     recorded = parse_version(bundle.environment.tvm.version)
     return recorded is not None and recorded == parse_version(version)
-
-
-def companions(bundle: Bundle) -> dict[str, str]:
-    """The bundle's packages other than TVM, validated, that its reproducer may need."""
-    uses_torch = any("torch" in text for text in bundle.reproducer.files.values())
-    wanted = {}
-    for name, version in bundle.environment.packages.items():
-        requirement(name, version)
-        name = checked_name(name)
-        if not _NEVER_INSTALLED.fullmatch(name) and (uses_torch or not _COMES_WITH_TORCH.fullmatch(name)):
-            wanted[name] = version
-    return wanted
-
-
-def _day_after(release: Release) -> str | None:
-    # One release's files are uploaded over some minutes.
-    return (
-        (datetime.fromisoformat(release.uploaded) + timedelta(days=1)).isoformat()
-        if release.uploaded
-        else None
-    )
 
 
 def wheel_runtime(
@@ -54,72 +50,102 @@ def wheel_runtime(
     container_python: str | None = None,
     pins: Mapping[str, str] | None = None,
     own_ffi: bool = True,
+    progress: Progress = silent,
 ) -> Runtime:
-    """The bundle's packages and Python are held still, but the ffi is the one current at the release.
+    """Install `release` with the bundle's packages and Python, and with the ffi that was current at the time.
 
-    On the bundle's own version its ffi is used too, unless `own_ffi` is off. `pins` override all, and are
-    never loosened. With `container_python` (from the backend) the result is only for containers.
+    On the bundle's own version of TVM, the bundle's ffi is used too, unless `own_ffi` is off. `pins` override
+    everything and are never loosened. With `container_python`, the runtime is only for containers.
     """
     held = companions(bundle) if bundle else {}
     if not (bundle and own_ffi and is_own_version(bundle, release.version)):
         held.pop(FFI, None)
+    if bundle and needs_cuda_bindings(bundle):
+        held.setdefault(CUDA_BINDINGS, "")
     fixed = {**{checked_name(name): version for name, version in (pins or {}).items()}, TVM: release.version}
-    python = container_python or (bundle.environment.python if bundle else None)
-    as_of = _day_after(release)
+    as_of, for_container = _day_after(release), container_python is not None
 
-    def attempt(fit: _Fit) -> Runtime:
-        wanted = {**fit.packages, **fixed}
+    def attempt(plan: _Plan) -> Runtime:
+        wanted = {**plan.packages, **({FFI: plan.ffi} if plan.ffi else {}), **fixed}
+        lines = [requirement(name, version) for name, version in wanted.items()]
         return install(
-            [requirement(name, version) for name, version in wanted.items()],
+            [cuda_bindings_requirement(for_container) if line == CUDA_BINDINGS else line for line in lines],
             label=release.version,
-            as_of=as_of if fit.dated else None,
+            as_of=as_of if plan.dated else None,
             dates={} if wanted.get(FFI) or not as_of else {FFI: as_of},
-            python=python,
-            for_container=container_python is not None,
+            python=plan.python,
+            for_container=for_container,
+            torch=torch_needs(bundle),
+            progress=progress,
         )
 
-    # Remembering what had to be loosened lets the next run find its environment with no index.
-    memo = cache_folder("index") / f"fit-{digest(held, fixed, python, container_python)}.json"
-    fit = _Fit(**json.loads(memo.read_text())) if memo.exists() else _Fit(held)
+    first = _Plan(held, container_python or (bundle.environment.python if bundle else None))
+    # Remembering what had to be loosened lets the next run find its environment without asking the index.
+    memo = cache_folder("index") / f"plan-{digest(asdict(first), fixed, for_container)}.json"
+    if memo.exists():
+        plan = _Plan(**json.loads(memo.read_text()))
+    else:
+        plan = first if as_of or held.get(FFI) else replace(first, ffi=_oldest_ffi(release))
+    try:
+        plan, runtime = _loosen_until_it_installs(plan, attempt, release)
+    except NoSolution:
+        # The release may have no wheel for the bundle's Python. A container's Python cannot be changed.
+        if for_container or find_python(plan.python) == find_python(None):
+            raise
+        plan, runtime = _loosen_until_it_installs(replace(plan, python=None), attempt, release)
+    if plan != first and not memo.exists():
+        atomic.write(memo, json.dumps(asdict(plan)))
+    python = container_python or find_python(plan.python)[1]
+    notes = list(_differences(bundle, runtime, python)) if bundle else []
+    if plan.ffi and FFI not in fixed:
+        notes.append(f"{FFI} {plan.ffi} is the oldest that fits, because the index gives no upload times")
+    return replace(runtime, notes=tuple(notes))
+
+
+def _day_after(release: Release) -> str | None:
+    """One release's files are uploaded over some minutes, so its own time would leave some of them out."""
+    uploaded = release.uploaded
+    return (datetime.fromisoformat(uploaded) + timedelta(days=1)).isoformat() if uploaded else None
+
+
+def _oldest_ffi(release: Release) -> str:
+    """The oldest ffi that a release allows is nearest to its date. The newest may not even load with it."""
+    try:
+        wheels = Resolver().resolve([f"{TVM}=={release.version}", FFI], "--resolution", "lowest-direct")
+    except NoSolution:
+        return ""
+    return wheels[FFI].version
+
+
+def _loosen_until_it_installs(
+    plan: _Plan, attempt: Callable[[_Plan], Runtime], release: Release
+) -> tuple[_Plan, Runtime]:
+    """Give up the least that might help: first the date, then a package's version, then the package."""
     while True:
         try:
-            runtime = attempt(fit)
-            break
+            return plan, attempt(plan)
         except NoSolution as error:
-            if (looser := _loosened(fit, str(error))) is None:
+            named = error.named(plan.packages)
+            pinned = [name for name in named if plan.packages[name]]
+            if plan.dated:
+                plan = replace(plan, dated=False)
+            elif pinned:
+                plan = replace(plan, packages={**plan.packages, pinned[0]: ""})
+            elif error.named([FFI]) and not plan.ffi and (oldest := _oldest_ffi(release)):
+                plan = replace(plan, ffi=oldest)
+            elif named:
+                plan = replace(plan, packages={n: v for n, v in plan.packages.items() if n != named[0]})
+            else:
                 raise
-            fit = looser
-    if fit != _Fit(held) and not memo.exists():
-        atomic.write(memo, json.dumps(asdict(fit)))
-    used_python = container_python or find_python(python)[1]
-    return replace(runtime, notes=tuple(_differences(bundle, runtime, used_python)) if bundle else ())
-
-
-@dataclass(frozen=True)
-class _Fit:
-    packages: dict[str, str]
-    dated: bool = True
-    """Packages that are not pinned are those of the release's date."""
-
-
-def _loosened(fit: _Fit, complaint: str) -> _Fit | None:
-    """Give up the least that might help: the date, then a version, then a package that uv names."""
-    if fit.dated:
-        return _Fit(fit.packages, dated=False)
-    named = [name for name in fit.packages if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", complaint)]
-    if pinned := [name for name in named if fit.packages[name]]:
-        return _Fit({**fit.packages, pinned[0]: ""})
-    return (
-        _Fit({name: version for name, version in fit.packages.items() if name != named[0]}) if named else None
-    )
 
 
 def _differences(bundle: Bundle, runtime: Runtime, python: str) -> Iterator[str]:
     for name, version in companions(bundle).items():
         installed = runtime.packages.get(name)
-        if installed is None:
+        # The note on torch itself covers the libraries that a CPU build does without.
+        if installed is None and not GPU_LIBRARIES.fullmatch(name):
             yield f"{name} could not be installed"
-        elif version and parse_version(installed) != parse_version(version):
+        elif installed and version and parse_version(installed) != parse_version(version):
             yield f"{name} {installed} instead of {version}"
     recorded = bundle.environment.python
     if recorded and recorded.split(".")[:2] != python.split("."):

@@ -1,0 +1,70 @@
+"""Work out from a bundle which packages its reproducer needs besides TVM."""
+
+import re
+import subprocess
+
+from reprokit.bundle.model import Bundle
+from reprokit.bundle.targets import target_kind
+from reprokit.bundle.versions import leading_numbers
+from reprokit.probe.nvcc import toolkit_version
+from reprokit.runtime.packages import checked_name, requirement
+from reprokit.runtime.torch import TorchNeeds
+
+CUDA_BINDINGS = "cuda-bindings"
+_OLDEST_CUDA_BINDINGS = 12
+# These are other builds of TVM itself, and tools that any run may load.
+_NEVER_INSTALLED = re.compile(r"(apache-)?tvm(-cu\d+|-reprokit)?|mlc-ai.*|tlcpack.*|pip|uv")
+# `import tvm` loads torch wherever it is installed, so a bundle lists these even if its script has no use for them.
+_COMES_WITH_TORCH = re.compile(r"torch.*|triton|nvidia-.*")
+_TORCH_ON_A_GPU = re.compile(
+    r"torch\.cuda\b|(?<!tvm)\.cuda\(|(?:device\s*[=(]|\.to\()\s*f?[\"']cuda|\btriton\b"
+)
+
+
+def _source(bundle: Bundle) -> str:
+    return "\n".join([*bundle.reproducer.files.values(), *bundle.reproducer.command])
+
+
+def companions(bundle: Bundle) -> dict[str, str]:
+    """Return the bundle's packages that its reproducer may need. A bad name or version raises `InputError`."""
+    uses_torch = "torch" in _source(bundle)
+    wanted = {}
+    for name, version in bundle.environment.packages.items():
+        requirement(name, version)
+        name = checked_name(name)
+        if not _NEVER_INSTALLED.fullmatch(name) and (uses_torch or not _COMES_WITH_TORCH.fullmatch(name)):
+            wanted[name] = version
+    return wanted
+
+
+def torch_needs(bundle: Bundle | None) -> TorchNeeds:
+    from reprokit.runtime.selection import own_interpreter
+
+    if bundle is None:
+        return TorchNeeds()
+    gpu = bool(_TORCH_ON_A_GPU.search(_source(bundle)))
+    return TorchNeeds(gpu, any_version=bundle.failure.partial, own_python=own_interpreter(bundle))
+
+
+def needs_cuda_bindings(bundle: Bundle) -> bool:
+    """TVM's wheels compile CUDA through this optional package, which an older TVM or a report does not list."""
+    if CUDA_BINDINGS in bundle.failure.message:
+        return False  # Its absence is the failure that we are to reproduce.
+    if bundle.kernels and all(kernel.target for kernel in bundle.kernels):
+        return any(target_kind(kernel) == "cuda" for kernel in bundle.kernels)
+    return bool(re.search(r"[\"'](cuda|nvidia/)|\.cuda\(", _source(bundle)))
+
+
+def cuda_bindings_requirement(for_container: bool) -> str:
+    """Each major version of the package loads only the CUDA libraries of the same major version."""
+    # A container's CUDA is chosen to suit the driver.
+    version = leading_numbers(_driver_cuda() if for_container else toolkit_version())
+    return f"{CUDA_BINDINGS}<{max(version[0], _OLDEST_CUDA_BINDINGS) + 1}" if version else CUDA_BINDINGS
+
+
+def _driver_cuda() -> str:
+    try:
+        printed = subprocess.run(["nvidia-smi"], capture_output=True, text=True, timeout=20).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return printed.partition("CUDA Version:")[2]
