@@ -134,7 +134,7 @@ class DockerBackend:
             "ulimits": [Ulimit(name="core", soft=0, hard=0)],
             "log_config": LogConfig(type="none"),
             "device_requests": [gpus] if loan.hooked_gpus else [],
-            "devices": [f"{path}:{path}:rw" for path in loan.files],
+            "devices": loan.device_options,
             "init": False,
             "auto_remove": True,
             "detach": True,

@@ -37,6 +37,11 @@ class Loan:
     variables: dict[str, str] = field(default_factory=dict)
 
     @property
+    def device_options(self) -> list[str]:
+        """The values of `docker run --device`."""
+        return [f"{path}:/dev/{path.relative_to(DEVICE_FOLDER)}:rw" for path in self.files]
+
+    @property
     def groups(self) -> list[str]:
         """Device files usually belong to a group such as `render`. Root's group is never given."""
         return sorted({str(path.stat().st_gid) for path in self.files} - {"0"})

@@ -59,7 +59,8 @@ def device(tvm: Any, kind: str) -> DeviceFacts:
     try:
         first = tvm.device(kind, 0)
         capability = str(first.compute_version) if first.exist and kind == "cuda" else ""
-        return DeviceFacts(kind=kind, present=bool(first.exist), capability=capability)
+        name = str(first.device_name) if first.exist and kind == "vulkan" else ""
+        return DeviceFacts(kind=kind, present=bool(first.exist), capability=capability, name=name)
     except Exception:
         return DeviceFacts(kind=kind)
 
