@@ -1,15 +1,17 @@
 """Options and printing that the commands share."""
 
+import atexit
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 
 from reprokit.bundle.text import plain
+from reprokit.cli.display import Display
 from reprokit.errors import InputError
 
 _Result = TypeVar("_Result")
@@ -30,11 +32,26 @@ PythonOption = Annotated[
     str | None,
     typer.Option("--python", metavar="EXE", help="The interpreter that has TVM. Default: the active one."),
 ]
+BudgetOption = Annotated[
+    float | None,
+    typer.Option(
+        "--budget",
+        metavar="S",
+        min=0,
+        help="Seconds for the search. Default: 40 runs of the script, and at least 120.",
+    ),
+]
+WebOption = Annotated[
+    bool, typer.Option("--web", help="Open the filled-in form in a browser. Nothing is posted.")
+]
 SchedulerOption = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run trials on a Dask cluster.")
 ]
 
-_COLOURS = {"reproduced": "red", "passed": "green", "different": "yellow", "incompatible": "yellow"}
+VERDICT_COLOURS = {"reproduced": "red", "passed": "green", "different": "yellow", "incompatible": "yellow"}
+
+_display = Display()
+atexit.register(_display.close)
 
 
 class VerdictForGit(SystemExit):
@@ -42,27 +59,55 @@ class VerdictForGit(SystemExit):
 
 
 def say(text: str) -> None:
-    """Progress. A bundle's text may hold terminal codes, so they are removed here, once."""
-    sys.stderr.write(plain(text) + "\n")
-    sys.stderr.flush()
+    """The `Progress` of every command. It goes to standard error."""
+    _display.show(text)
+
+
+def end_progress() -> None:
+    _display.close()
 
 
 def result(text: str) -> None:
+    end_progress()
     print(plain(text), flush=True)
+
+
+def hyperlink(url: str, label: str) -> str:
+    return f"\x1b]8;;{url}\x1b\\{typer.style(label, underline=True)}\x1b]8;;\x1b\\"
+
+
+def result_with_links(text: str, labels: Mapping[str, str], *, err: bool = False) -> None:
+    """On a terminal, each of these URLs is shown as its label, which can be clicked."""
+    end_progress()
+    stream, text = sys.stderr if err else sys.stdout, plain(text)
+    for url, label in labels.items() if stream.isatty() else ():
+        text = text.replace(url, hyperlink(url, label))
+    print(text, file=stream, flush=True)
 
 
 def verdict_table(text: str) -> None:
     """Like `result`, with each verdict in its colour on a terminal."""
     import re
 
+    end_progress()
     text = plain(text)
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        cell = rf"(?<=  )({'|'.join(_COLOURS)})(?=  |$)"
-        text = re.sub(cell, lambda word: typer.style(word[0], fg=_COLOURS[word[0]]), text, flags=re.MULTILINE)
+        cell = rf"(?<=  )({'|'.join(VERDICT_COLOURS)})(?=  |$)"
+        text = re.sub(
+            cell, lambda word: typer.style(word[0], fg=VERDICT_COLOURS[word[0]]), text, flags=re.MULTILINE
+        )
     print(text, flush=True)
 
 
+def open_in_browser(url: str) -> None:
+    import webbrowser
+
+    if not webbrowser.open(url):
+        say("No browser could be opened here. `reprokit issue --json` has the link, as links.new.")
+
+
 def print_json(value: Any) -> None:
+    end_progress()
     print(json.dumps(value, indent=2, default=str), flush=True)
 
 
@@ -87,6 +132,7 @@ def asking_for_trust(job: Callable[[bool], _Result], trust: bool) -> _Result:
 
 
 def confirm(question: str, *, default: bool = False) -> bool:
+    end_progress()
     return typer.confirm(plain(question), default=default, err=True)
 
 

@@ -7,7 +7,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from reprokit.cli.common import BundleArgument, JsonOption, print_json, result, say
+from reprokit.cli.common import (
+    BundleArgument,
+    JsonOption,
+    WebOption,
+    open_in_browser,
+    print_json,
+    result,
+    result_with_links,
+)
 from reprokit.errors import InputError
 
 
@@ -20,6 +28,7 @@ def command(
     template: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A Jinja template of your own.")
     ] = None,
+    web: WebOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Write a bundle up as an issue, with the links to file it. Nothing is posted.
@@ -41,10 +50,13 @@ def command(
         again = ["reprokit", "issue", str(bundle), *(["--template", str(template)] if template else [])]
         gh = f"{shlex.join(again)} | {gh_command(issue.title, '-')}"
     file_command = gh if format == "github" else None
+    labels = {issue.links.new: "click here, or run this again with --web"}
     if as_json:
         print_json({**dataclasses.asdict(issue), "command": file_command, "file": output and str(output)})
     elif output:
-        result(f"Wrote {output}.\n{instructions(issue, file_command)}")
+        result_with_links(f"Wrote {output}.\n{instructions(issue, file_command)}", labels)
     else:
         result(issue.body.removesuffix("\n"))
-        say(f"\n{instructions(issue, file_command)}")
+        result_with_links(f"\n{instructions(issue, file_command)}", labels, err=True)
+    if web:
+        open_in_browser(issue.links.new)

@@ -7,6 +7,7 @@ import typer
 
 from reprokit.cli.common import (
     BackendOption,
+    BudgetOption,
     BundleArgument,
     ImageOption,
     JsonOption,
@@ -25,9 +26,7 @@ if TYPE_CHECKING:
 
 def command(
     bundle: BundleArgument = Path("repro.yaml"),
-    budget: Annotated[
-        float | None, typer.Option(metavar="S", min=0, help="Seconds to spend. Default: 120.")
-    ] = None,
+    budget: BudgetOption = None,
     param: Annotated[
         list[str] | None,
         typer.Option(
@@ -54,7 +53,7 @@ def command(
     from reprokit.bundle import store
     from reprokit.oracle.backends import choose_backend
     from reprokit.runtime.interpreters import interpreter_runtime
-    from reprokit.shrink.job import DEFAULT_BUDGET, shrink
+    from reprokit.shrink.job import shrink
 
     loaded = store.load(bundle)
     chosen = asking_for_trust(
@@ -62,7 +61,7 @@ def command(
     )
     shrunk = shrink(
         bundle,
-        budget=DEFAULT_BUDGET if budget is None else budget,
+        budget=budget,
         params=param or (),
         runtime=interpreter_runtime(python, container_python=chosen.container_python()) if python else None,
         backend=chosen,
@@ -77,7 +76,11 @@ def command(
 
 def _summary(bundle: "Bundle", shrink: "Shrink") -> str:
     rows = [[p.name, str(p.original), str(p.smallest)] for p in shrink.parameters]
-    lines = [table(["size", "original", "smallest"], rows) if rows else "Found no size; --param names one."]
+    lines = [
+        table(["size", "original", "smallest"], rows)
+        if rows
+        else "No sizes were found to shrink; --param names one."
+    ]
     if shrink.nearest_passing:
         shapes = (", ".join(f"{name}={n}" for name, n in shape.items()) for shape in shrink.nearest_passing)
         lines.append(f"Passes with: {'; '.join(shapes)}")

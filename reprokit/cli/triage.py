@@ -1,6 +1,7 @@
 """reprokit triage"""
 
-from pathlib import Path
+import shutil
+import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -13,6 +14,7 @@ from reprokit.cli.common import (
     PythonOption,
     SchedulerOption,
     TrustOption,
+    WebOption,
 )
 
 if TYPE_CHECKING:
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def command(
-    inputs: Annotated[list[Path], typer.Argument(metavar="SCRIPT|BUNDLE|FOLDER")],
+    inputs: Annotated[list[str], typer.Argument(metavar="SCRIPT [-- ARGS] | REPORT | BUNDLE | FOLDER")],
     python: PythonOption = None,
     tvm: Annotated[
         list[str] | None, typer.Option(metavar="V1,V2|all", help="Default: the last release of each series.")
@@ -28,38 +30,63 @@ def command(
     timeout: Annotated[
         float, typer.Option(metavar="S", min=0, help="A script that runs longer is a hang.")
     ] = 600,
-    budget: Annotated[float, typer.Option(metavar="S", min=0, help="Time for shrinking a script.")] = 20,
+    target: Annotated[
+        str | None, typer.Option("--target", metavar="TARGET", help="What to compile a model file for.")
+    ] = None,
+    budget: common.BudgetOption = None,
     backend: BackendOption = "auto",
     image: ImageOption = None,
     trust: TrustOption = False,
     scheduler: SchedulerOption = None,
+    web: WebOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Take a script to repro.yaml and issue.md, or say where each of many bundles stands.
+    """Take a script or a bug report to repro.yaml and issue.md, or say where each of many bundles stands.
 
-    For a script this is capture, replay across releases, release bisection, shrink and issue.
+    This captures the failure, replays it across releases, finds the release that changed it, shrinks it and
+    writes the issue. In place of a script, give a test (file.py::test), a notebook or an ONNX model. Running it
+    again keeps what repro.yaml already knows.
 
-    Example: reprokit triage kernel.py
+    Example: reprokit triage kernel.py -- --size 4096
     """
     from reprokit.capture.request import CaptureOptions
     from reprokit.replay.job import ReplayOptions
     from reprokit.triage.job import TriageOptions, triage
 
-    where = ReplayOptions(backend, image, trust, scheduler=scheduler)
-    options = TriageOptions(CaptureOptions(python=python, timeout=timeout or None), where, tvm or (), budget)
-    results = triage(inputs, options, common.say)
-    if len(results) == 1 and results[0].error:
-        raise results[0].error
+    inputs, arguments = _split_at_dashes(inputs)
+
+    def run(trusting: bool) -> "list[Triaged]":
+        options = TriageOptions(
+            CaptureOptions(python=python, timeout=timeout or None, target=target),
+            ReplayOptions(backend, image, trusting, scheduler=scheduler),
+            tvm or (),
+            budget,
+            arguments,
+        )
+        results = triage(inputs, options, common.say, common.end_progress)
+        if len(results) == 1 and results[0].error:
+            raise results[0].error
+        return results
+
+    results = common.asking_for_trust(run, trust)
     if as_json:
         common.print_json({"results": [_as_json(result) for result in results]})
-    elif len(results) == 1 and results[0].input.suffix == ".py":
-        common.verdict_table(_story(results[0]))
+    elif len(results) == 1 and (results[0].issue or not results[0].bundle):
+        _show_outcome(results[0])
     else:
         common.result(_table(results))
+    for issue in (result.issue for result in results if web and result.issue):
+        common.open_in_browser(issue.links.new)
     if all(result.error for result in results):
         raise typer.Exit(min(result.error.exit_status for result in results if result.error))
     if not any(result.bundle for result in results):
         raise typer.Exit(1)
+
+
+def _split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
+    """The parser drops `--`, so only the command line itself shows where it stood."""
+    count = len(sys.argv) - sys.argv.index("--") - 1 if "--" in sys.argv else 0
+    return (words[:-count], words[-count:]) if 0 < count < len(words) else (words, [])
 
 
 def _as_json(result: "Triaged") -> dict[str, Any]:
@@ -69,6 +96,8 @@ def _as_json(result: "Triaged") -> dict[str, Any]:
         "input": result.input,
         **vars(result.status),
         "failure": result.bundle and headline(result.bundle.failure),
+        "culprit": result.bundle
+        and next((b.culprit for b in reversed(result.bundle.bisections) if b.culprit), None),
         "duplicate_of": result.duplicate_of,
         "bundle": result.bundle_path,
         "issue": result.issue_path,
@@ -76,20 +105,34 @@ def _as_json(result: "Triaged") -> dict[str, Any]:
     }
 
 
-def _story(result: "Triaged") -> str:
-    from reprokit.report.filing import gh_command
-    from reprokit.report.issue import instructions
-    from reprokit.report.summary import summary
+def _show_outcome(result: "Triaged") -> None:
+    """One screen: what fails, where, since when, and what to do next."""
+    from reprokit.report.summary import brief, wrapped
 
     if not (result.bundle and result.issue):
-        return "\n".join(["It passed, so no bundle was written.", *result.notes])
-    wrote = [
-        f"Status: {result.status}",
-        *result.notes,
-        f"Wrote {result.bundle_path} and {result.issue_path}.",
+        return common.result("\n".join(["It passed, so no bundle was written.", *result.notes]))
+    issue, status, is_terminal = result.issue, result.status, sys.stdout.isatty()
+    width = shutil.get_terminal_size().columns if is_terminal else None
+    links = {issue.links.search: "duplicates", issue.links.new: "the filled-in form"}
+    steps = [f"Read {result.issue_path}. `reprokit issue --web` opens it as a new issue."]
+    if (status.regressed_in or status.fixed_in) and not any(b.culprit for b in result.bundle.bisections):
+        steps.append("`reprokit bisect` finds the commit.")
+    rows = [
+        *(("Note", note) for note in [*result.notes, *issue.advice]),
+        ("Wrote", f"{result.bundle_path} and {result.issue_path}"),
+        *(("" if number else "Next", step) for number, step in enumerate(steps)),
     ]
-    filing = instructions(result.issue, gh_command(result.issue.title, str(result.issue_path)))
-    return "\n\n".join([summary(result.bundle), "\n".join(wrote), filing])
+    parts = [brief(result.bundle, width), f"Status: {status}", wrapped(rows, width)]
+    if is_terminal:
+        parts.append(f"Click to look for {issue.links.search}, or to open {issue.links.new}.")
+    common.result_with_links("\n\n".join(parts), links)
+
+
+def _culprits(result: "Triaged") -> list[str]:
+    from reprokit.report.bisection import finding
+
+    bisections = result.bundle.bisections if result.bundle else []
+    return [finding(found, lambda sha: sha[:10]) for found in bisections if found.culprit]
 
 
 def _table(results: "list[Triaged]") -> str:
@@ -100,7 +143,7 @@ def _table(results: "list[Triaged]") -> str:
             str(r.input),
             headline(r.bundle.failure, 50) if r.bundle else "-",
             str(r.duplicate_of or "-"),
-            str(r.status),
+            "; ".join([str(r.status), *_culprits(r), *r.notes]),
         ]
         for r in results
     ]

@@ -1,6 +1,7 @@
 """A backend that forks each trial from a parent that has already imported TVM."""
 
 import contextlib
+import copy
 import json
 import os
 import re
@@ -9,16 +10,20 @@ import subprocess
 import sys
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from reprokit.execute import janitor
 from reprokit.execute.launch import PROBE_FOLDER, Launch
 from reprokit.execute.local import LocalBackend, Process, host_variables
 from reprokit.execute.variables import without_tvm_settings
 from reprokit.runtime.model import Runtime
+from reprokit.system import kill_tree
 
-MOST_SECONDS_TO_IMPORT = 120
+if TYPE_CHECKING:
+    from reprokit.bundle.reproducer import Reproducer
+
+MOST_SECONDS_TO_IMPORT = 300
+_MOST_PRELOADS = 300
 
 _READ_AT_IMPORT = re.compile(r"(TVM|OMP|CUDA)_\w+|PYTHONHASHSEED")
 _PARENT_VARIABLES = {
@@ -37,13 +42,14 @@ def can_fork(command: Sequence[str]) -> bool:
 class _Child:
     """As much of `Popen` as supervising a trial needs."""
 
-    def __init__(self, control: socket.socket, request: Mapping[str, object]) -> None:
+    def __init__(self, control: socket.socket, preload: bytes, request: Mapping[str, object]) -> None:
         ours, theirs = socket.socketpair()
         reading, writing = os.pipe()
         with contextlib.ExitStack() as on_error, ours:
             self.stdout = on_error.enter_context(open(reading, "rb", buffering=0))
             with theirs, open(writing, "wb"):
-                socket.send_fds(control, [b"t"], [theirs.fileno(), writing])
+                socket.send_fds(control, [preload], [theirs.fileno(), writing])
+            ours.settimeout(MOST_SECONDS_TO_IMPORT)
             ours.sendall(json.dumps(request).encode())
             ours.shutdown(socket.SHUT_WR)
             self._replies = on_error.enter_context(ours.makefile("rb"))
@@ -51,6 +57,7 @@ class _Child:
             if word != b"started":
                 raise ConnectionError("the forked trial did not start")
             self.pid = int(number)
+            ours.settimeout(None)
             on_error.pop_all()
         self._status: int | None = None
 
@@ -71,44 +78,74 @@ class ForkedBackend(LocalBackend):
     def __init__(self, preload: Sequence[str] = ()) -> None:
         """`preload` names further modules that are as safe to import before a fork as `tvm` is."""
         super().__init__()
-        self._preload = preload
+        self._preload = list(preload)
+        self._debugger: Sequence[str] = ()
         self._parents: dict[object, socket.socket | None] = {}
-        self._lock = threading.Lock()
+        self._lock, self._is_open = threading.Lock(), threading.Event()
+        self._is_open.set()
         self._resources = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._resources.close()
+        with self._lock:
+            self._is_open.clear()
+            self._resources.close()
+
+    def preload_for(self, reproducer: "Reproducer") -> None:
+        """From now on, parents also import what this script does, as far as that is safe."""
+        from reprokit.execute.preloading import preloads
+
+        self._preload[:] = list(dict.fromkeys([*self._preload, *preloads(reproducer)]))[:_MOST_PRELOADS]
+
+    def warm(self, runtime: Runtime, variables: Mapping[str, str], *, wait: bool = False) -> None:
+        """Start the parent for scripts that run with these variables. With `wait`, let it finish importing."""
+        if control := self._parent_for(runtime, variables):
+            ours, theirs = socket.socketpair()
+            with contextlib.suppress(OSError), ours:
+                with theirs:
+                    socket.send_fds(control, [json.dumps(self._preload).encode()], [theirs.fileno()])
+                if wait:
+                    ours.settimeout(MOST_SECONDS_TO_IMPORT)
+                    ours.recv(1)
+
+    def debugged_by(self, debugger: Sequence[str]) -> Self:
+        """The same parents, whose children first have this command attach to them."""
+        twin = copy.copy(self)
+        twin._debugger = debugger
+        return twin
 
     def _start(self, launch: Launch, runtime: Runtime, variables: Mapping[str, str]) -> Process:
-        if control := self._parent_for(launch, runtime) if can_fork(launch.command) else None:
+        if control := self._parent_for(runtime, launch.variables) if can_fork(launch.command) else None:
             request = {
                 "arguments": launch.command[1:],
                 "folder": str(launch.folder),
                 "variables": variables,
                 "import_paths": [str(launch.folder / path) for path in launch.import_paths],
+                "debugger": self._debugger,
             }
-            with contextlib.suppress(OSError):
-                return _Child(control, request)
+            try:
+                return _Child(control, json.dumps(self._preload).encode(), request)
+            except TimeoutError:
+                control.close()  # The parent is stuck in an import, and no later trial should wait for it.
+            except OSError:
+                pass
         return super()._start(launch, runtime, variables)
 
-    def _parent_for(self, launch: Launch, runtime: Runtime) -> socket.socket | None:
-        settings = {
-            name: value for name, value in launch.variables.items() if _READ_AT_IMPORT.fullmatch(name)
-        }
+    def _parent_for(self, runtime: Runtime, variables: Mapping[str, str]) -> socket.socket | None:
+        settings = {name: value for name, value in variables.items() if _READ_AT_IMPORT.fullmatch(name)}
         key = (runtime.python, tuple(runtime.import_paths), frozenset(settings.items()))
         with self._lock:
-            if key not in self._parents:
-                self._parents[key] = self._start_parent(
-                    replace(launch, variables=settings, import_paths=()), runtime
-                )
-            return self._parents[key]
+            if key not in self._parents and self._is_open.is_set():
+                self._parents[key] = self._start_parent(runtime, settings)
+            return self._parents.get(key)
 
-    def _start_parent(self, launch: Launch, runtime: Runtime) -> socket.socket | None:
+    def _start_parent(self, runtime: Runtime, settings: Mapping[str, str]) -> socket.socket | None:
+        """It does not wait for the imports, so several parents can start side by side."""
         folder = self._resources.enter_context(janitor.scratch_folder())
-        ours, theirs = socket.socketpair()
+        launch = Launch([], folder, folder, settings)
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._resources.enter_context(ours)
         inherited = without_tvm_settings(os.environ)
         try:
@@ -118,7 +155,6 @@ class ForkedBackend(LocalBackend):
                         str(runtime.python),
                         PROBE_FOLDER / "forkserver.py",
                         str(theirs.fileno()),
-                        *self._preload,
                     ],
                     cwd=folder,
                     env={**host_variables(launch, runtime, inherited), **_PARENT_VARIABLES},
@@ -130,9 +166,7 @@ class ForkedBackend(LocalBackend):
                 )
             self._resources.enter_context(janitor.guarding("process", str(parent.pid)))
             self._resources.callback(parent.wait)
-            self._resources.callback(janitor.kill_tree, parent.pid)
-            ours.settimeout(MOST_SECONDS_TO_IMPORT)
-            is_ready = bool(ours.recv(1))
+            self._resources.callback(kill_tree, parent.pid)
         except OSError:
             return None
-        return ours if is_ready else None
+        return ours

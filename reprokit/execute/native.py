@@ -19,6 +19,11 @@ def under_gdb(command: Sequence[str]) -> list[str]:
     return [*_GDB, "-ex", "run", *_BACKTRACE, "--args", *command]
 
 
+def attaching_gdb() -> list[str]:
+    """A command that lacks only the id of a process, which it lets run until a signal stops it."""
+    return [*_GDB, "-ex", "continue", *_BACKTRACE, "-ex", "kill", "-p"]
+
+
 def frames_in(output: str) -> str | None:
     frames = re.findall(r"^#\d+ .*", output, re.MULTILINE)
     frames = [re.sub(r" from \S*/", " from ", frame) for frame in frames]

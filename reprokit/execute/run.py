@@ -64,7 +64,6 @@ def run_trial(
             probe=settings,
             fail_on=reproducer.fail_on,
             metric=None if metric in TIMED_BY_PROBE else metric,
-            needs_gpu=bool(settings.get("devices")),
         )
         outcome = read_outcome(backend.execute(launch, runtime), (as_written or reproducer).files)
     # An interpreter of the user's may find its TVM anywhere; one that we filled has just the one.

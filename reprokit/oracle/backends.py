@@ -21,13 +21,16 @@ def image_variant(bundle: Bundle) -> str:
 
 
 def _docker(bundle: Bundle, image: str | None, progress: Progress, *, optional: bool) -> Backend:
-    from reprokit.execute import engine
+    from reprokit.execute import devices, engine
     from reprokit.execute.container import DockerBackend
 
     client, variant = engine.connect(), image_variant(bundle)
-    if optional and needs_of(bundle).devices and not engine.offers_gpus(client):
-        raise MachineError("the Docker engine offers no GPU")
-    name = image or engine.build_image(client, variant, bundle.environment.python, progress)
+    if optional and (kind := devices.missing(needs_of(bundle).devices)):
+        raise MachineError(f"there is no GPU for {kind} that a container can use")
+    recorded = bundle.environment
+    # TVM's wheels run kernels only with their own CUDA, so the reporter's toolkit is for compiler failures.
+    toolkit = None if needs_of(bundle).devices else recorded.toolkit
+    name = image or engine.build_image(client, variant, recorded.python, progress, toolkit)
     return DockerBackend(client, engine.open_image(client, name, progress), wants_nvcc=variant == "cuda")
 
 

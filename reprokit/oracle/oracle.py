@@ -5,14 +5,19 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.execute.launch import Backend
+from reprokit.execute.local import LocalBackend
 from reprokit.execute.run import DEFAULT_TIME_LIMIT
+from reprokit.execute.session import current_session
 from reprokit.failure.kinds import is_repeatable, policy
 from reprokit.oracle.experiment import Controls, Evidence, Experiment
+from reprokit.oracle.forking import ask_forks_first, suits_forking
 from reprokit.oracle.journal import Journal
+from reprokit.oracle.memory import memory_of
 from reprokit.oracle.observations import Observations
 from reprokit.oracle.pool import Threads
 from reprokit.oracle.systems import system_of_run
@@ -27,11 +32,16 @@ _LEAST_SECONDS_FOR_A_RUN = 1.0
 
 
 class Oracle:
-    """Threads may share it. The caller has checked trust, through `choose_backend`."""
+    """Threads may share it. The caller has checked trust, through `choose_backend`.
+
+    Oracles that are made in one `session()` share their runs, and may fork those of the bundle's own script.
+    """
 
     def __init__(self, bundle: Bundle, backend: Backend, journal: Journal | None = None) -> None:
         self.backend, self.observations = backend, Observations(bundle)
-        self._bundle, self._journal, self._runner = bundle, journal, Runner(bundle, backend)
+        self._bundle, self._journal, self._session = bundle, journal, current_session()
+        self._memory = memory_of(bundle, self._session)
+        self._runner = Runner(bundle, backend, self._memory)
         self._original = bundle.shrink.original if bundle.shrink else None
         self._known: dict[str, Evidence] = {}
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -52,8 +62,10 @@ class Oracle:
     def ask(self, experiment: Experiment) -> Evidence:
         """Asking again with stricter controls makes only the runs that are lacking."""
         runtime, controls = experiment.runtime, experiment.controls
-        if experiment.reproducer or not self._original:
-            return self._ask_form(experiment.reproducer or self._bundle.reproducer, runtime, controls)
+        if experiment.reproducer:
+            return self._ask_form(experiment.reproducer, runtime, controls)
+        if not self._original:
+            return self._ask_own(self._bundle.reproducer, runtime, controls)
         return self._ask_both_forms(self._original, runtime, controls)
 
     def ask_all(self, experiments: Sequence[Experiment]) -> list[Evidence]:
@@ -94,24 +106,33 @@ class Oracle:
         smallest, shrink = self._bundle.reproducer, self._bundle.shrink
         seen_valid = bool(shrink and shrink.passes_on)
         if controls.shrunk_only and seen_valid:
-            shrunk = self._ask_form(smallest, runtime, controls)
+            shrunk = self._ask_own(smallest, runtime, controls)
             if shrunk.answer is not None:
                 return shrunk
-        full = self._ask_form(original, runtime, controls)
+        full = self._ask_own(original, runtime, controls)
         if controls.shrunk_only and full.verdict != "unavailable":
             return full
         # A second opinion needs one run, unless it could miss a flaky failure that the original showed.
         decides = full.answer is None or full.failures > 0
         second = replace(controls, runs=1, confidence=controls.confidence if decides else 0.0)
-        shrunk = self._ask_form(smallest, runtime, replace(second, expected_to_fail=False))
+        shrunk = self._ask_own(smallest, runtime, replace(second, expected_to_fail=False))
         stands_in = original.left_out or (seen_valid and shrunk.answer)
         if full.verdict == "unavailable" and full.answer is None and shrunk.answer is not None and stands_in:
-            shrunk = self._ask_form(smallest, runtime, controls)
+            shrunk = self._ask_own(smallest, runtime, controls)
             note = f"this is the shrunk script's verdict; the original could not run ({full.detail})"
             return shrunk.but(runs=full.runs + shrunk.runs, notes=[*shrunk.notes, note])
         note = f"this is the original script's verdict; the shrunk one gave {shrunk.verdict}"
         notes = [*full.notes, note] if shrunk.verdict != full.verdict else full.notes
         return full.but(runs=full.runs + shrunk.runs, notes=notes)
+
+    def _ask_own(self, form: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
+        ask, session = partial(self._ask_form, form, runtime), self._session
+        # Most commits are asked about once, so a parent for each would only hold memory.
+        is_on_host = isinstance(self.backend, LocalBackend) and not (controls.backend or runtime.build)
+        if not (session and is_on_host and suits_forking(self._bundle, form)):
+            return ask(controls)
+        session.forked.preload_for(form)
+        return ask_forks_first(ask, controls, session.forked, self._memory, self.bundle)
 
     def _ask_form(self, form: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
         backend = controls.backend or self.backend
@@ -120,22 +141,30 @@ class Oracle:
         with self._lock:
             lock = self._locks[key]
         with lock:
-            remembered = self._journal.get(key) if self._journal else None
-            evidence = self._known.get(key) or remembered or self._nothing_yet(key, form, runtime, controls)
+            evidence = self._so_far(key, form, runtime, controls)
             while self._lacks_runs(evidence, controls):
                 if not (timed := self._in_time(form, controls)):
                     return evidence.but(verdict="unavailable", detail="the time ran out", finished=False)
-                latest = self._with_one_more(evidence, form, runtime, timed)
+                latest = self._with_one_more(evidence, form, self._memory.first_like(runtime), timed)
                 was_cut_off = latest.verdict == "unavailable" and timed.time_limit != controls.time_limit
                 if self._stopped or was_cut_off:
                     return latest.but(verdict="unavailable", finished=False)
                 evidence = latest
-                self._remember(evidence)
+                self._remember(evidence, form)
             self._observe(evidence)
         return self.review(evidence.but(notes=list(runtime.notes)))
 
-    def _nothing_yet(self, key: str, form: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
+    def _so_far(self, key: str, form: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
         is_own = form in (self._bundle.reproducer, self._original) and not changes_the_run(controls)
+        places = (
+            self._memory.recall(self._recorded_in(form), key),
+            self._known.get(key),
+            self._journal.get(key) if self._journal else None,
+        )
+        if earlier := [evidence for evidence in places if evidence]:
+            return max(earlier, key=lambda evidence: evidence.passes + evidence.failures).but(
+                is_own_form=is_own
+            )
         packages = dict(runtime.packages)
         return Evidence(verdict="passed", key=key, is_own_form=is_own, packages=packages, build=runtime.build)
 
@@ -195,10 +224,11 @@ class Oracle:
             return self._bundle.model_copy(update={"failure": failure, "reproducer": form})
         return self._bundle
 
-    def _remember(self, evidence: Evidence) -> None:
+    def _remember(self, evidence: Evidence, form: Reproducer) -> None:
         # A search makes thousands of variations, and needs the logs only of those that fail.
         is_wanted = evidence.failures or evidence.is_own_form
         self._known[evidence.key] = evidence if is_wanted else evidence.but(outcome=None, form=None)
+        self._memory.keep(self._recorded_in(form), self._known[evidence.key])
         # A failure is run again after an interruption, because its logs are needed and are not kept.
         if self._journal and not evidence.failures:
             self._journal.put(evidence.key, evidence)

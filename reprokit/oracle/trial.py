@@ -15,7 +15,8 @@ from reprokit.oracle.experiment import Controls
 from reprokit.oracle.judge import Judge
 from reprokit.oracle.lanes import Lane, in_lane, lanes_for
 from reprokit.oracle.measure import measure
-from reprokit.porting import Ported, Translator
+from reprokit.oracle.memory import Memory
+from reprokit.porting import Ported
 from reprokit.probe.events import ImportingTvm
 from reprokit.runtime.cache import digest
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
@@ -37,9 +38,12 @@ class Trial:
 class Runner:
     """Threads may share it. No more runs are made at once than the machine has lanes."""
 
-    def __init__(self, bundle: Bundle, backend: Backend) -> None:
-        self._backend, self._translator = backend, Translator()
-        self._needs_porting: set[str] = set()
+    def __init__(self, bundle: Bundle, backend: Backend, memory: Memory) -> None:
+        self._backend, self._translator, self._needs_porting = (
+            backend,
+            memory.translator,
+            memory.needs_porting,
+        )
         lanes = lanes_for(bundle, on_host=backend.container_python() is None)
         self.width = len(lanes)
         self._lanes: queue.SimpleQueue[Lane] = queue.SimpleQueue()

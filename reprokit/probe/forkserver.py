@@ -3,8 +3,9 @@
 It must never run a kernel or start CUDA: a child would inherit a thread pool without its threads, or a
 context that it cannot use.
 
-For each trial, the control socket brings two descriptors: a channel and the pipe for the output. On the
-channel come the request, then back go `started PID` and the exit status, a line each.
+For each trial, the control socket brings the names of further modules to import, and two descriptors: a
+channel and the pipe for the output. On the channel come the request, then back go `started PID` and the exit
+status, a line each. With no descriptor for the output, the parent only imports, and then closes the channel.
 """
 
 from __future__ import annotations
@@ -12,31 +13,43 @@ from __future__ import annotations
 import atexit
 import builtins
 import contextlib
+import ctypes
 import gc
 import importlib
 import importlib.machinery
 import json
 import os
+import random
 import runpy
 import select
 import signal
 import socket
+import subprocess
 import sys
+import time
 import types
 from typing import Any, NoReturn
+
+_LONGEST_MESSAGE = 1 << 17
+_PR_SET_PTRACER = 0x59616D61
+_libc = ctypes.CDLL(None)
+_tried: set[str] = set()
 
 
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
     del sys.path[0]
     importlib.import_module("tvm")
-    for name in sys.argv[2:]:
+    _run_child(*_serve(control))
+
+
+def _preload(names: list[str]) -> None:
+    for name in (name for name in names if name not in _tried):
+        _tried.add(name)
         with contextlib.suppress(Exception):
             importlib.import_module(name)
     # A collection in a child would otherwise copy every page of the parent's objects.
     gc.freeze()
-    control.sendall(b"r")
-    _run_child(*_serve(control))
 
 
 def _serve(control: socket.socket) -> tuple[int, int]:
@@ -52,9 +65,13 @@ def _serve(control: socket.socket) -> tuple[int, int]:
             os.read(woken, 4096)
             _report_exits(channels)
             continue
-        _, descriptors, _, _ = socket.recv_fds(control, 1, 2)
-        if len(descriptors) < 2:
+        names, descriptors, _, _ = socket.recv_fds(control, _LONGEST_MESSAGE, 2)
+        if not descriptors:
             _stop(channels)
+        _preload(json.loads(names))
+        if len(descriptors) == 1:
+            os.close(descriptors[0])
+            continue
         channel, output = descriptors
         child = os.fork()
         if not child:
@@ -95,11 +112,26 @@ def _run_child(channel: int, output: int) -> NoReturn:
         for descriptor in (1, 2):
             os.dup2(output, descriptor)
         os.close(output)
+        if request["debugger"]:
+            _wait_for_debugger(request["debugger"])
         _become(request)
         status = _run(request["arguments"])
         _finish()
     finally:
         os._exit(status)
+
+
+def _wait_for_debugger(command: list[str]) -> None:
+    """Start a debugger on this very process. It prints where the script does."""
+    debugger = subprocess.Popen([*command, str(os.getpid())])
+    # Many systems let only an ancestor attach, unless the process names another.
+    _libc.prctl(_PR_SET_PTRACER, ctypes.c_ulong(debugger.pid), 0, 0, 0)
+    while debugger.poll() is None:
+        with open("/proc/self/status") as status:
+            if "TracerPid:\t0\n" not in status.read():
+                return
+        time.sleep(0.01)
+    os._exit(1)
 
 
 def _become(request: dict[str, Any]) -> None:
@@ -109,6 +141,10 @@ def _become(request: dict[str, Any]) -> None:
     os.environ.update(request["variables"])
     sys.path[:0] = request["import_paths"]
     importlib.invalidate_caches()
+    # TVM orders some tables by address, so each child should get its own, as a fresh process does.
+    dice = random.Random()
+    for _ in range(dice.randrange(1000)):
+        _libc.malloc(dice.randrange(16, 512))
     if "tempfile" in sys.modules:
         sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
     if "numpy.random" in sys.modules:

@@ -9,6 +9,7 @@ from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle, Finding, Replay
 from reprokit.failure.kinds import policy
 from reprokit.failure.signature import headline, script_frame, site
+from reprokit.progress import count
 from reprokit.report.bisection import finding
 from reprokit.report.columns import columns
 from reprokit.report.environment_text import gpu_text, tvm_text
@@ -25,6 +26,8 @@ _STAGES = {
 }
 _MOST_ERRORS = 5
 _WIDTH = 100
+_LABEL_WIDTH = 11
+_NOT_IN_BRIEF = ("TVM", "GPU", "Command", "Files", "Variables", "Attached", "Kernels")
 
 
 def _where(failure: Failure) -> str:
@@ -69,7 +72,12 @@ def _shrunk(bundle: Bundle) -> str | None:
         f"{p.name} {p.original} -> {p.smallest}" for p in shrink.parameters if p.smallest != p.original
     ]
     unfinished = "" if shrink.finished else "; unfinished, `reprokit shrink` carries on"
-    return f"{', '.join(changed) or 'no smaller shape found'} ({shrink.trials} trials{unfinished})"
+    nothing = (
+        "no sizes were found to shrink"
+        if shrink.finished and not shrink.parameters
+        else "no smaller shape found"
+    )
+    return f"{', '.join(changed) or nothing} ({count(shrink.trials, 'trial')}{unfinished})"
 
 
 def replay_table(replays: Sequence[Replay], *, measured: bool = False) -> str:
@@ -104,7 +112,7 @@ def findings_text(findings: Sequence[Finding]) -> str:
     )
 
 
-def summary(bundle: Bundle) -> str:
+def _facts(bundle: Bundle) -> list[tuple[str, str]]:
     failure, reproducer, environment = bundle.failure, bundle.reproducer, bundle.environment
     ffi, flaky = environment.packages.get("apache-tvm-ffi"), bundle.flakiness
     errors = [f"{error.count} x {error.message[:160]}" for error in failure.errors[:_MOST_ERRORS]]
@@ -133,7 +141,35 @@ def summary(bundle: Bundle) -> str:
             for found in bundle.bisections
         ),
     ]
-    parts = [columns([[name, value] for name, value in facts if value])]
+    return [(name, value) for name, value in facts if value]
+
+
+def wrapped(rows: Sequence[tuple[str, str]], width: int | None) -> str:
+    """Labelled rows. Given a width, a long one continues under its own text."""
+    lines = []
+    for label, text in rows:
+        text = " ".join(text.split())
+        parts = (
+            textwrap.wrap(text, max(width - _LABEL_WIDTH, 20), break_on_hyphens=False) if width else [text]
+        )
+        lines += [f"{'' if number else label:{_LABEL_WIDTH - 1}} {part}" for number, part in enumerate(parts)]
+    return "\n".join(lines)
+
+
+def brief(bundle: Bundle, width: int | None = None) -> str:
+    """What fails, where, and on which versions. `summary` has the rest."""
+    rows = [row for row in _facts(bundle) if row[0] not in _NOT_IN_BRIEF]
+    labels = {"reproduced": "Fails on", "passed": "Passes on"}
+    for label in (*labels.values(), "Unclear"):
+        replays = [replay for replay in bundle.replays if labels.get(replay.verdict, "Unclear") == label]
+        names = (r.tvm if r.verdict in labels else f"{r.tvm} ({r.verdict})" for r in replays)
+        rows += [(label, ", ".join(names))] if replays else []
+    rows += [("Guess", found.summary) for found in bundle.findings]
+    return wrapped(rows, width)
+
+
+def summary(bundle: Bundle) -> str:
+    failure, parts = bundle.failure, [columns(_facts(bundle))]
     if bundle.replays:
         parts.append(replay_table(bundle.replays, measured=policy(failure).is_measured))
     if bundle.findings:

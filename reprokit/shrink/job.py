@@ -8,44 +8,54 @@ from reprokit.bundle.model import Bundle
 from reprokit.bundle.redaction import redact
 from reprokit.bundle.shrinking import Shrink
 from reprokit.errors import InputError
-from reprokit.execute.forked import ForkedBackend
 from reprokit.execute.launch import Backend
+from reprokit.execute.session import session
 from reprokit.failure.kinds import policy
 from reprokit.oracle.backends import choose_backend
 from reprokit.oracle.journal import Journal
 from reprokit.oracle.oracle import Oracle
-from reprokit.progress import Progress, silent
+from reprokit.progress import Progress, Update, count, duration, silent
 from reprokit.runtime.model import Runtime
 from reprokit.shrink import setting
+from reprokit.shrink.hangs import Patience
 from reprokit.shrink.saving import Saver
 from reprokit.shrink.shrinker import CannotShrink, Shrinker
 from reprokit.shrink.space import check_params, parse_param
 from reprokit.shrink.trials import SearchState, Trials
 
 DEFAULT_BUDGET = 120.0
+"""The least that a search gets unless the user says otherwise."""
+_RUNS_IN_A_BUDGET = 40
+_LARGEST_DEFAULT_BUDGET = 3600.0
+
+
+def default_budget(bundle: Bundle) -> float:
+    """It follows the script's own time, so a slow machine gets the same answer later, not a worse one."""
+    return min(max(DEFAULT_BUDGET, _RUNS_IN_A_BUDGET * (bundle.seconds or 0)), _LARGEST_DEFAULT_BUDGET)
 
 
 def shrink(
     path: Path,
     *,
-    budget: float = DEFAULT_BUDGET,
+    budget: float | None = None,
     params: Sequence[str] = (),
     runtime: Runtime | None = None,
     backend: Backend | None = None,
     progress: Progress = silent,
     strict: bool = False,
 ) -> Bundle:
-    """Make the bundle at `path` as small as `budget` seconds allow, saving it as it improves.
+    """Make the bundle at `path` as small as `budget` seconds of searching allow, saving it as it improves.
 
     Whoever passes a `backend` has checked trust. A bundle that cannot be shrunk comes back with the reason
     in `shrink.notes`, unless `strict` asks for an error. Ctrl-C saves the best so far and is then passed on.
     """
-    if not budget >= 0:
+    if budget is not None and not budget >= 0:
         raise InputError(f"the budget must be a number of seconds, not {budget}")
     bundle = store.load(path)
     try:
         _refuse_the_unsuitable(bundle)
-        return _shrink(path, bundle, budget, params, runtime, backend, progress)
+        seconds = default_budget(bundle) if budget is None else budget
+        return _shrink(path, bundle, seconds, params, runtime, backend, progress)
     except CannotShrink as reason:
         if strict:
             raise
@@ -76,19 +86,29 @@ def _shrink(
     progress: Progress,
 ) -> Bundle:
     params = [parse_param(text) for text in texts]
-    check_params(bundle, params)
+    if params:
+        check_params(bundle, params)
     backend = backend or choose_backend(bundle, prefer_host=True)
     runtime = runtime or setting.failing_runtime(bundle, backend)
     witness = setting.find_witness(bundle, backend, progress)
     journal = Journal(bundle.created, path.resolve())
-    progress(f"Shrinking for up to {budget:g} s. Ctrl-C keeps the best so far")
-    with ForkedBackend(setting.preloads(bundle.reproducer)) as forked:
+    progress(Update(f"Searching for up to {duration(budget)}. Ctrl-C keeps the best so far", "Shrink"))
+    patience = Patience(bundle)
+    # A trial that waits out a hang saves nothing by forking, and in a fresh process it needs no confirming.
+    is_worth_forking = patience.cuts_short or not policy(bundle.failure).costs_time_limit
+    with session() as shared:
+        forked = shared.forked if is_worth_forking and setting.may_fork(bundle, backend) else None
+        if forked:
+            forked.preload_for(bundle.reproducer)
+            if witness:
+                forked.warm(witness.runtime, bundle.reproducer.variables)
+            forked.warm(runtime, bundle.reproducer.variables, wait=True)
         trials = Trials(
             Oracle(bundle, backend, journal),
             runtime,
             setting.file_guard(path) if backend.container_python() is None else None,
-            SearchState(slowest=bundle.seconds or 0.0),
-            forked if setting.may_fork(bundle, backend) else None,
+            SearchState(bundle.seconds or 0.0, patience),
+            forked,
         )
         shrinker = Shrinker(bundle, trials, params, progress)
         saver = Saver(path, bundle, shrinker)
@@ -105,4 +125,11 @@ def _shrink(
         saved = saver.save(details_from=runtime if backend.container_python() is None else None)
     if not trials.state.cut_short:
         journal.discard()
+    sizes = " ".join(f"{p.name}={p.smallest}" for p in shrinker.form.parameters)
+    ending = "Finished" if saved.shrink and saved.shrink.finished else "Stopped"
+    progress(
+        Update(
+            f"{ending}{sizes and f' at {sizes}'} ({count(trials.oracle.runs, 'trial')})", "Shrink", done=True
+        )
+    )
     return saved

@@ -1,6 +1,5 @@
 """Where trials run: the TVM that fails, one that is known to pass, and whether forking is possible."""
 
-import ast
 import os
 import re
 import sys
@@ -13,13 +12,12 @@ from platformdirs import user_cache_path
 
 from reprokit.bundle.model import Bundle, Replay
 from reprokit.bundle.redaction import remove_homes
-from reprokit.bundle.reproducer import PYTHON, Reproducer
+from reprokit.bundle.reproducer import PYTHON
 from reprokit.bundle.versions import FFI, parse_version
 from reprokit.errors import InputError, ReprokitError
 from reprokit.execute.forked import can_fork
 from reprokit.execute.launch import Backend
 from reprokit.execute.local import LocalBackend
-from reprokit.failure.kinds import policy
 from reprokit.probe.settings import FileGuard
 from reprokit.progress import Progress
 from reprokit.runtime.cache import cache_root
@@ -27,9 +25,6 @@ from reprokit.runtime.interpreters import interpreter_runtime
 from reprokit.runtime.model import Runtime
 from reprokit.runtime.releases import find_release
 from reprokit.runtime.selection import RuntimeChoice, own_interpreter, runtime_for
-from reprokit.source.file import python_sources
-
-_SAFE_BEFORE_A_FORK = ("tvm", "numpy", "onnx")
 
 
 @dataclass(frozen=True)
@@ -41,15 +36,20 @@ class Witness:
 
 
 def failing_runtime(bundle: Bundle, backend: Backend) -> Runtime:
-    """The interpreter of the capture if it is here, or else the wheel of its version."""
+    """The interpreter of the capture if it is here, else a TVM that reproduced it, else its version's wheel."""
     version = bundle.environment.tvm.version
     interpreter = own_interpreter(bundle) if backend.container_python() is None else None
+    failed = [replay for replay in reversed(bundle.replays) if replay.verdict == "reproduced"]
+    for replay in sorted(failed, key=lambda replay: (replay.tvm != version, len(replay.adaptations))):
+        if not interpreter and (runtime := _runtime_of(replay, bundle, backend)):
+            return runtime
     target = interpreter or find_release(version or "")
     if target is None and not version and bundle.reproducer.command[0] != PYTHON:
         return interpreter_runtime(container_python=backend.container_python())
     if target is None:
         raise InputError(
-            f"the bundle's TVM ({version or 'version unknown'}) has no wheel; name its interpreter with --python"
+            f"the bundle's TVM ({version or 'version unknown'}) has no wheel; "
+            "run `reprokit replay --tvm all` to find one that fails, or name one with --tvm or --python"
         )
     return runtime_for(target, bundle, backend.container_python())
 
@@ -57,15 +57,23 @@ def failing_runtime(bundle: Bundle, backend: Backend) -> Runtime:
 def find_witness(bundle: Bundle, backend: Backend, progress: Progress) -> Witness | None:
     passed = [replay for replay in reversed(bundle.replays) if replay.verdict == "passed"]
     for replay in sorted(passed, key=lambda replay: len(replay.adaptations)):
-        # A failure may follow the ffi and not TVM.
-        pins = {FFI: replay.packages[FFI]} if FFI in replay.packages else None
         try:
-            if target := _target_of(replay):
-                runtime = runtime_for(target, bundle, backend.container_python(), pins)
+            if runtime := _runtime_of(replay, bundle, backend):
                 return Witness(remove_homes(replay.tvm), runtime)
         except ReprokitError as error:
             progress(f"Cannot use {replay.tvm}, where the reproducer passed: {error}")
     return None
+
+
+def _runtime_of(replay: Replay, bundle: Bundle, backend: Backend) -> Runtime | None:
+    """None for a commit, which might take an hour to build again."""
+    if replay.commit or not (target := _target_of(replay)):
+        return None
+    runtime, ffi = runtime_for(target, bundle, backend.container_python()), replay.packages.get(FFI)
+    # A failure may follow the ffi and not TVM.
+    if ffi and runtime.packages.get(FFI, ffi) != ffi:
+        return runtime_for(target, bundle, backend.container_python(), {FFI: ffi})
+    return runtime
 
 
 def _target_of(replay: Replay) -> RuntimeChoice | None:
@@ -89,22 +97,5 @@ def file_guard(bundle_path: Path) -> FileGuard:
 
 
 def may_fork(bundle: Bundle, backend: Backend) -> bool:
-    # A hang takes its time limit either way, and in a fresh process each trial is its own confirmation.
-    is_hang = policy(bundle.failure).costs_time_limit
-    is_worth_it = not is_hang and any("tvm" in text for text in bundle.reproducer.files.values())
-    return is_worth_it and isinstance(backend, LocalBackend) and can_fork(bundle.reproducer.command)
-
-
-def preloads(reproducer: Reproducer) -> list[str]:
-    """The modules that the script imports from packages which start no thread and no device."""
-    names: list[str] = []
-    for source in python_sources(reproducer.files):
-        for node in source.nodes:
-            if isinstance(node, ast.Import):
-                names += [alias.name for alias in node.names]
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    safe = [name for name in dict.fromkeys(names) if name.partition(".")[0] in _SAFE_BEFORE_A_FORK]
-    # numpy loads these two only on first use, and `tvm.testing` looks for devices.
-    lazy = ["numpy.random", "numpy.testing"] if "numpy" in safe else []
-    return [name for name in [*safe, *lazy] if not name.startswith("tvm.testing")]
+    uses_tvm = any("tvm" in text for text in bundle.reproducer.files.values())
+    return uses_tvm and isinstance(backend, LocalBackend) and can_fork(bundle.reproducer.command)

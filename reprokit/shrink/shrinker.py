@@ -9,13 +9,13 @@ from reprokit.bundle.failure import Flakiness
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.shrinking import Shrink
 from reprokit.errors import ReprokitError
-from reprokit.execute.run import DEFAULT_TIME_LIMIT
 from reprokit.failure.kinds import fails_in_compiler, policy
 from reprokit.oracle.cause import confirming
 from reprokit.oracle.experiment import SEARCHING, Controls, Evidence
 from reprokit.oracle.needs import needs_of
-from reprokit.progress import Progress
+from reprokit.progress import Progress, Update, count, duration
 from reprokit.search import repeats
+from reprokit.shrink import reach
 from reprokit.shrink.setting import Witness
 from reprokit.shrink.space import Param
 from reprokit.shrink.steps import Attempt, Form
@@ -23,6 +23,7 @@ from reprokit.shrink.trials import OutOfTime, Trials
 
 FORKED_ATTEMPTS = 2
 LONGEST_COLD_START = 15.0
+"""A run that takes longer is slow because of the script, not because of the machine."""
 RUNS_TO_SEE_FLAKINESS = 8
 TRIALS_TO_SHRINK_A_HANG = 4
 _LOGS = dict.fromkeys(("output", "native_stack"))
@@ -45,7 +46,7 @@ class Shrinker:
         self.observations = trials.oracle.observations
         self._is_hang = policy(bundle.failure).costs_time_limit
         self.on_change: Callable[[], None] = lambda: None
-        self._start = self.form
+        self._start = self._uncut = self.form
         self._confirmed = [bundle.reproducer] if earlier.confirmed else []
         self._finished = False
         self._notes: list[str] = []
@@ -72,17 +73,24 @@ class Shrinker:
         )
 
     def run(self, budget: float, witness: Witness | None) -> None:
-        deadline = time.monotonic() + budget - min(self._time_to_confirm(), budget / 2)
-        self._trials, state = replace(self._trials, deadline=deadline), self._trials.state
+        """The budget pays for the search. It does not pay for the checks before it, or for confirming."""
+        state = self._trials.state
         # A long original is run only if no smaller form fails, which would show the same.
-        is_long = self._is_hang or (self._bundle.seconds or 0) > budget / 3
+        is_long = self._is_hang or (self._bundle.seconds or 0) > max(budget / 3, LONGEST_COLD_START)
         defer_check = is_long and not needs_of(self._bundle).devices
         try:
             self._drop_an_unconfirmed_start()
+            if is_long:
+                self._start_clock(budget)
+            self._cut_to_what_is_reached(witness)
             if not defer_check:
                 self._check_start()
-            if witness:
+            if witness and is_long and not self._earlier.original:
+                self._trials = replace(self._trials, witness=witness)
+            elif witness:
                 self._check_witness(witness)
+            if not is_long:
+                self._start_clock(budget)
             is_confirmed = self._attempt_until_confirmed()
             if defer_check and self.form.outcome is None and not self._check_start():
                 is_confirmed = self._attempt_until_confirmed()
@@ -90,12 +98,24 @@ class Shrinker:
         except OutOfTime:
             self._notes.append("The budget ended before the failure was seen again.")
         if state.cut_short and self._is_hang:
-            limit = self._bundle.reproducer.time_limit or DEFAULT_TIME_LIMIT
+            limit = state.patience.seconds
             larger = math.ceil(max(budget * 2, limit * TRIALS_TO_SHRINK_A_HANG))
             self._notes.append(
                 f"Each failing trial of this hang takes {limit:g} s. Run `reprokit shrink --budget {larger}`, "
                 "or capture again with a shorter --timeout."
             )
+
+    def _start_clock(self, budget: float) -> None:
+        self._trials = replace(self._trials, deadline=time.monotonic() + budget)
+
+    def _cut_to_what_is_reached(self, witness: Witness | None) -> None:
+        """First of all, because every later trial and every analysis pays for the length of the script."""
+        trials, self._uncut = replace(self._trials, witness=witness), self.form
+        failure = (self.form.outcome and self.form.outcome.failure) or self._bundle.failure
+        for cut in reach.cuts(self.form.reproducer, failure.frames):
+            if trials.verdicts([cut]) == ["reproduced"]:
+                self.form = self._start = replace(self.form, reproducer=cut, outcome=trials.outcome(cut))
+                return
 
     def _attempt_until_confirmed(self) -> bool:
         for attempts in range(1, FORKED_ATTEMPTS + 2):
@@ -112,10 +132,6 @@ class Shrinker:
             return self.observations.passes_needed(SEARCHING.confidence)
         # A kernel that reads past a smaller array may fail only by luck.
         return 1 if fails_in_compiler(self._bundle.failure) or self._is_hang else 2
-
-    def _time_to_confirm(self) -> float:
-        cold = min(self._bundle.seconds or LONGEST_COLD_START, LONGEST_COLD_START)
-        return 0 if self._is_hang else self._confirming_runs() * cold
 
     def _drop_an_unconfirmed_start(self) -> None:
         if not self._earlier.confirmed and self._earlier.original and not self._confirm(self.form):
@@ -163,7 +179,7 @@ class Shrinker:
         if seen != "reproduced":
             raise CannotShrink(f"the original does not fail on {self._trials.runtime.label}")
         self._confirmed.append(original)
-        self.form = self._start = Form(original, [], self._trials.outcome(original))
+        self.form = self._start = self._uncut = Form(original, [], self._trials.outcome(original))
 
     def _attempt(self) -> bool:
         attempt = Attempt(self._trials, self._start, self._bundle.failure, self._params, self._take)
@@ -171,20 +187,23 @@ class Shrinker:
         self._notes = attempt.notes
         # The search does not go back on a form that it has taken, so an earlier one is the way back.
         for form in reversed(attempt.history):
-            if confirmed := self._confirm(form):
+            began = time.monotonic()
+            confirmed = self._confirm(form)
+            self._trials = replace(self._trials, deadline=self._trials.deadline + time.monotonic() - began)
+            if confirmed:
                 self.form = confirmed
                 if form is not attempt.form:
                     self._start = confirmed
                 return form is attempt.form
             self._trials.reject(form.reproducer)
-        self.form = self._start
+        self.form = self._start = self._uncut
         return False
 
     def _take(self, form: Form) -> None:
         has_shrunk = any(p.smallest != p.original for p in form.parameters)
-        if has_shrunk and not all(p in self.form.parameters for p in form.parameters):
-            sizes = " ".join(f"{p.name}={p.smallest}" for p in form.parameters)
-            self._progress(f"Still fails at {sizes} ({self._trials.oracle.runs} trials)")
+        sizes = " ".join(f"{p.name}={p.smallest}" for p in form.parameters)
+        best = f"Still fails at {sizes}" if has_shrunk else "Searching"
+        self._progress(Update(f"{best} ({count(self._trials.oracle.runs, 'trial')})", "Shrink"))
         self.form = form
         self.on_change()
 
@@ -192,8 +211,13 @@ class Shrinker:
         """Run the very text that will be stored, in fresh processes."""
         if form.reproducer in self._confirmed:
             return form
-        fresh = replace(self._trials, forked=None, deadline=math.inf)
+        fresh = replace(self._trials, forked=None, deadline=math.inf, waits_in_full=True)
+        wait = f", for the whole {duration(fresh.state.patience.limit)}" if self._is_hang else ""
+        self._progress(Update(f"Confirming the smallest form in a fresh process{wait}", "Shrink"))
         seen = fresh.ask(form.reproducer, Controls(SEARCHING.confidence, self._confirming_runs()))
+        if self._is_hang and not seen.failures:
+            fresh.state.patience.grow()  # It was only slow.
+            return None
         if seen.passes and not self.observations.is_flaky:
             # Either shrinking has spoilt this form, or the failure was flaky all along.
             fresh.ask(self._bundle.reproducer, confirming(self._bundle.failure))
@@ -210,4 +234,5 @@ class Shrinker:
 
     def _fails_on_witness(self, form: Form, witness: Witness) -> bool:
         """The search asked there only as often as a search needs."""
-        return replace(self._trials, deadline=math.inf).ask(form.reproducer, on=witness).answer is not False
+        unhurried = replace(self._trials, deadline=math.inf, waits_in_full=True)
+        return unhurried.ask(form.reproducer, on=witness).answer is not False

@@ -57,6 +57,12 @@ class Attempt:
     def run(self) -> None:
         with self._step(SHARE_FOR_SHAPES):
             self._keep_one_pytest_case()
+        # What has been found stands, and is confirmed, whenever the time ends.
+        with contextlib.suppress(OutOfTime):
+            self._trials.check_time()
+            self._shrink()
+
+    def _shrink(self) -> None:
         shapes = Shapes(
             self.form.reproducer,
             self._params,
@@ -75,6 +81,7 @@ class Attempt:
         self._take_shape(shapes, search.best)
         control = self._explore_boundary(shapes, search)
         with self._step(1):
+            self._trials.check_time()
             self._prune(shapes, search.best, control)
 
     @contextlib.contextmanager
@@ -119,6 +126,7 @@ class Attempt:
             return None
         rule, passing = None, []
         with self._step(SHARE_FOR_THE_BOUNDARY):
+            self._trials.check_time()
             rule = Boundary(search, names, shapes.may_probe).explore()
         self._take_shape(shapes, search.best)
         with self._step(SHARE_FOR_THE_BOUNDARY):

@@ -1,6 +1,7 @@
 """The questions that shrinking puts to the oracle, and the gate that every smaller form must pass."""
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -15,6 +16,7 @@ from reprokit.oracle.oracle import Oracle
 from reprokit.probe.settings import FileGuard, ProbeSettings
 from reprokit.runtime.cache import digest
 from reprokit.runtime.model import Runtime
+from reprokit.shrink.hangs import Patience, was_cut_too_soon
 from reprokit.shrink.setting import Witness
 
 TIMES_THE_SLOWEST_RUN = 10
@@ -32,6 +34,7 @@ class SearchState:
 
     slowest: float
     """The seconds of the slowest run that showed the failure."""
+    patience: Patience
     cut_short: bool = False
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     rejected: set[str] = field(default_factory=set)
@@ -50,6 +53,8 @@ class Trials:
     """None to run each trial in a fresh process."""
     witness: Witness | None = None
     deadline: float = math.inf
+    waits_in_full: bool = False
+    """Give a hang its whole time limit."""
 
     @property
     def width(self) -> int:
@@ -81,9 +86,38 @@ class Trials:
     def reject(self, candidate: Reproducer) -> None:
         self.state.rejected.add(_key(candidate))
 
+    def check_time(self) -> None:
+        """Before work that runs nothing, such as the analysis of a long script."""
+        if time.monotonic() >= self.deadline:
+            self.state.cut_short = True
+            raise OutOfTime
+
     def _ask(self, candidates: Sequence[Reproducer], runtime: Runtime, controls: Controls) -> list[Evidence]:
+        patience, is_failing_tvm = self.state.patience, runtime is self.runtime
+        while patience.cuts_short and not self.waits_in_full:
+            found = self._run(
+                [patience.shortened(each) for each in candidates], runtime, controls, kernels=False
+            )
+            if not any(map(was_cut_too_soon, found)):
+                break
+            patience.grow()
+        else:
+            found = self._run(candidates, runtime, controls, kernels=is_failing_tvm)
+        for candidate, seen in zip(candidates, found, strict=True):
+            if seen.failures and seen.outcome and is_failing_tvm:
+                self.state.outcomes[_key(candidate)] = seen.outcome
+                self.state.slowest = max(self.state.slowest, seen.outcome.seconds)
+        if not all(seen.finished for seen in found):
+            self.state.cut_short = True
+            if not any(seen.answer for seen in found):
+                raise OutOfTime
+        return found
+
+    def _run(
+        self, candidates: Sequence[Reproducer], runtime: Runtime, controls: Controls, *, kernels: bool
+    ) -> list[Evidence]:
         memory = default_memory_limit()
-        probe = ProbeSettings(kernels=runtime is self.runtime)
+        probe = ProbeSettings(kernels=kernels)
         probe.update({"guard": self.guard} if self.guard else {})
         controls = replace(
             controls,
@@ -93,18 +127,9 @@ class Trials:
             deadline=self.deadline,
         )
         timed = [replace(controls, time_limit=self._time_limit(candidate)) for candidate in candidates]
-        found = self.oracle.ask_all(
+        return self.oracle.ask_all(
             [Experiment(c, runtime, t) for c, t in zip(candidates, timed, strict=True)]
         )
-        for candidate, seen in zip(candidates, found, strict=True):
-            if seen.failures and seen.outcome and runtime is self.runtime:
-                self.state.outcomes[_key(candidate)] = seen.outcome
-                self.state.slowest = max(self.state.slowest, seen.outcome.seconds)
-        if not all(seen.finished for seen in found):
-            self.state.cut_short = True
-            if not any(seen.answer for seen in found):
-                raise OutOfTime
-        return found
 
     def _time_limit(self, candidate: Reproducer) -> float:
         recorded = candidate.time_limit or DEFAULT_TIME_LIMIT

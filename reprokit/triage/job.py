@@ -1,30 +1,36 @@
-"""Take a script all the way to an issue, or bring a queue of bundles up to date."""
+"""Take a script or a report all the way to an issue, or bring a queue of bundles up to date."""
 
+import contextlib
+import itertools
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from packaging.version import Version
-
 from reprokit.bisect.job import BisectOptions, bisect
-from reprokit.bundle import atomic, store
+from reprokit.bundle import store
 from reprokit.bundle.model import Bundle
-from reprokit.bundle.versions import parse_version
-from reprokit.capture.job import capture
-from reprokit.capture.request import CaptureOptions
+from reprokit.capture.request import CaptureOptions, is_runnable
 from reprokit.diagnose.rules import with_current_findings
 from reprokit.errors import InputError, MachineError, ReprokitError
-from reprokit.failure.kinds import policy
-from reprokit.failure.signature import same_failure
-from reprokit.oracle.experiment import Evidence
-from reprokit.progress import Progress, silent
-from reprokit.replay.job import ReplayOptions, replay
+from reprokit.execute.session import session
+from reprokit.failure.signature import headline
+from reprokit.oracle.backends import choose_backend
+from reprokit.oracle.pool import must_run_alone
+from reprokit.progress import Progress, Update, silent
+from reprokit.replay.job import ReplayOptions
 from reprokit.report.issue import Issue, render_issue
-from reprokit.runtime.releases import find_release, list_releases
+from reprokit.runtime import trust
+from reprokit.runtime.model import Runtime
 from reprokit.shrink.job import shrink
-from reprokit.triage.status import Status, changes, status_of
+from reprokit.triage import rerun
+from reprokit.triage.duplicates import same_bug
+from reprokit.triage.releases import Releases
+from reprokit.triage.status import Status
 
+_REPORT = re.compile(r"(https?://|(www\.)?github\.com/).*|.*\.(md|markdown|txt)", re.IGNORECASE)
 _BUNDLE_ENDINGS = (".yaml", ".yml", ".yaml.txt", ".yml.txt")
 
 
@@ -34,86 +40,161 @@ class TriageOptions:
     replay: ReplayOptions = field(default_factory=ReplayOptions)
     tvm: Sequence[str] = ()
     """Default: the bundle's own release, and the last of each series."""
-    budget: float = 20.0
-    """Seconds for shrinking a script."""
+    budget: float | None = None
+    """Seconds for shrinking. The default follows the script's own time."""
+    arguments: Sequence[str] = ()
+    """For the script, if there is only one."""
+    bisect: BisectOptions | None = None
+    """With these, go on from the releases to the commit."""
 
 
 @dataclass
 class Triaged:
-    input: Path
+    input: str
     status: Status
     bundle_path: Path | None = None
     bundle: Bundle | None = None
     issue_path: Path | None = None
     issue: Issue | None = None
-    duplicate_of: Path | None = None
+    duplicate_of: str | None = None
     notes: list[str] = field(default_factory=list)
     error: ReprokitError | None = None
 
 
-def _default_releases(bundle: Bundle) -> list[str]:
-    finals = [release.version for release in list_releases() if not Version(release.version).is_prerelease]
-    last_of_series = {Version(version).release[:2]: version for version in finals}
-    own = find_release(bundle.environment.tvm.version or "")
-    return [*last_of_series.values(), *([own.version] if own else [])]
-
-
-def _status_across_releases(path: Path, options: TriageOptions, progress: Progress) -> Status:
-    evidence: list[Evidence] = []
-    words = options.tvm or _default_releases(store.load(path))
-    results = replay(path, words, options.replay, progress, evidence=evidence)
-    versions = {result.tvm: version for result in results if (version := parse_version(result.tvm))}
-    replays = sorted((result for result in results if result.tvm in versions), key=lambda r: versions[r.tvm])
-    if not replays:
-        return Status("unknown", detail="no release was tried")
-    where = options.replay
-    narrowing = BisectOptions(
-        releases_only=True,
-        backend=where.backend,
-        image=where.image,
-        trust=where.trust,
-        replayed=tuple(replays),
-        evidence=tuple(evidence),
-    )
-    found = [bisect(path, f"{old.tvm}..{new.tvm}", narrowing, progress) for old, new in changes(replays)]
-    return status_of(replays, found)
-
-
 def _triage_bundle(path: Path, options: TriageOptions, progress: Progress) -> Triaged:
-    status = _status_across_releases(path, options, progress)
-    return Triaged(path, status, path, store.load(path))
+    with session():
+        releases = Releases(path, options.replay, progress, believe=False)
+        releases.replay(options.tvm)
+        status = releases.status()
+    notes = _find_commit(path, status, options, progress)
+    return Triaged(str(path), status, path, store.load(path), notes=notes)
 
 
-def _triage_script(
-    script: Path, path: Path, issue_path: Path, options: TriageOptions, progress: Progress
-) -> Triaged:
-    captured = capture([str(script)], path, options.capture, progress)
-    if captured.bundle is None:
-        return Triaged(script, Status("passed"), notes=captured.notes)
-    # Before shrinking, so that the smallest form can be held to pass where the original does.
+def _triage_script(script: str, path: Path, options: TriageOptions, progress: Progress) -> Triaged:
+    earlier = rerun.earlier_bundle(path)
+    # The script has just run on this machine, so a container would protect nothing.
+    where = options.replay
+    if where.backend == "auto" and not (where.image or where.scheduler):
+        options = replace(options, replay=replace(where, backend="venv"))
+    with session():
+        captured = rerun.capture_again([script, *options.arguments], path, earlier, options.capture, progress)
+        if captured.bundle is None:
+            return Triaged(script, Status("passed"), notes=captured.notes)
+        progress(Update(headline(captured.bundle.failure), "Capture", done=True))
+
+        def make_small() -> None:
+            if captured.stands_alone is not False:
+                _shrink(path, options, captured.runtime, progress)
+
+        status = _compare_and_shrink(path, options, make_small, progress, believe=True)
+    return _write_up(Triaged(script, status, notes=captured.notes), path, earlier, options, progress)
+
+
+def _triage_report(source: str, path: Path, options: TriageOptions, progress: Progress) -> Triaged:
+    from reprokit.importer.job import import_report
+
+    bundle, earlier = import_report(source), rerun.earlier_bundle(path)
+    if not bundle.reproducer.command:
+        raise InputError(
+            f"{source} holds no runnable script; `reprokit import` drafts a reply that asks for one"
+        )
+    notes = rerun.save_unless_known(path, bundle, earlier)
+    progress(Update(headline(bundle.failure), "Import", done=True))
+
+    def make_small() -> None:
+        if any(replay.verdict == "reproduced" for replay in store.load(path).replays):
+            _shrink(path, options, None, progress)
+
+    with session():
+        status = _compare_and_shrink(path, options, make_small, progress, believe=False)
+    return _write_up(Triaged(source, status, notes=notes), path, earlier, options, progress)
+
+
+def _compare_and_shrink(
+    path: Path, options: TriageOptions, make_small: Callable[[], None], progress: Progress, *, believe: bool
+) -> Status:
+    releases = Releases(path, options.replay, progress, believe=believe)
+
+    def or_unknown(step: Callable[[], Status | None]) -> Status | None:
+        try:
+            return step()
+        except MachineError as error:
+            return Status("unknown", detail=str(error))
+
+    # Replay comes first, so that the smallest form can be held to pass where the original does.
+    status = or_unknown(lambda: releases.replay(options.tvm))
+    if status or must_run_alone(store.load(path)):
+        status = status or or_unknown(releases.status)
+        make_small()
+    else:
+        # Narrowing mostly waits for one install or import after another. Shrinking stays on this thread for Ctrl-C.
+        background = ThreadPoolExecutor(1)
+        narrowing = background.submit(copy_context().run, or_unknown, releases.status)
+        background.shutdown(wait=False)
+        make_small()
+        status = narrowing.result()
+    assert status is not None
+    return status
+
+
+def _shrink(path: Path, options: TriageOptions, runtime: Runtime | None, progress: Progress) -> None:
+    bundle, where = store.load(path), options.replay
+    done, passes = bundle.shrink, any(replay.verdict == "passed" for replay in bundle.replays)
+    if not (done and done.finished and (done.passes_on or not passes)):
+        backend = None
+        if runtime is None:
+            backend = choose_backend(bundle, where.backend, image=where.image, trust=where.trust)
+        shrink(path, budget=options.budget, runtime=runtime, backend=backend, progress=progress)
+
+
+def _find_commit(path: Path, status: Status, options: TriageOptions, progress: Progress) -> list[str]:
+    """Returns notes for the user. What the releases showed stands, whatever becomes of this."""
+    if options.bisect is None or status.state == "follows a dependency":
+        return []
+    bundle = store.load(path)
+    if trust.is_trusted(bundle) and any(found.culprit for found in bundle.bisections):
+        return []
     try:
-        status = _status_across_releases(path, options, progress)
-    except MachineError as error:
-        status = Status("unknown", detail=str(error))
-    if captured.stands_alone is not False:
-        shrink(path, budget=options.budget, runtime=captured.runtime, progress=progress)
+        bisect(path, None, options.bisect, progress)
+    except ReprokitError as error:
+        return [f"No commit was found: {error}"]
+    return []
+
+
+def _write_up(
+    result: Triaged, path: Path, earlier: Bundle | None, options: TriageOptions, progress: Progress
+) -> Triaged:
+    notes = _find_commit(path, result.status, options, progress)
     bundle = with_current_findings(store.load(path))
-    issue = render_issue(bundle)
-    if kept := atomic.write_keeping_earlier(issue_path, issue.body):
-        captured.notes.append(f"The earlier {issue_path.name} is now {kept.name}.")
-    return Triaged(script, status, path, bundle, issue_path, issue, notes=captured.notes)
+    issue, issue_path = (
+        render_issue(bundle),
+        Path("issue.md") if path.stem == "repro" else path.with_suffix(".md"),
+    )
+    # The issue must not take the place of the report that it was made from.
+    with contextlib.suppress(OSError):
+        if issue_path.samefile(result.input):
+            issue_path = issue_path.with_suffix(".triaged.md")
+    notes += rerun.write_issue(issue_path, issue, earlier)
+    return replace(
+        result,
+        bundle_path=path,
+        bundle=bundle,
+        issue_path=issue_path,
+        issue=issue,
+        notes=[*result.notes, *notes],
+    )
 
 
-def _expand(inputs: Sequence[Path]) -> list[Path]:
-    paths = []
+def _expand(inputs: Sequence[str | Path]) -> list[str]:
+    words = []
     for given in inputs:
-        if not given.is_dir():
-            paths.append(given)
-        elif found := sorted(path for path in given.rglob("*") if _is_bundle_in(path, given)):
-            paths += found
+        if not (folder := Path(given)).is_dir():
+            words.append(str(given))
+        elif found := sorted(path for path in folder.rglob("*") if _is_bundle_in(path, folder)):
+            words += map(str, found)
         else:
             raise InputError(f"there is no .yaml bundle in {given}")
-    return list(dict.fromkeys(paths))
+    return list(dict.fromkeys(words))
 
 
 def _is_bundle_in(path: Path, folder: Path) -> bool:
@@ -122,43 +203,45 @@ def _is_bundle_in(path: Path, folder: Path) -> bool:
 
 
 def _mark_duplicates(results: Sequence[Triaged]) -> None:
-    firsts: list[tuple[Path, Bundle]] = []
+    firsts: list[tuple[str, Bundle]] = []
     for result in results:
         if bundle := result.bundle:
-            result.duplicate_of = next((path for path, other in firsts if _same_bug(other, bundle)), None)
+            result.duplicate_of = next((path for path, other in firsts if same_bug(other, bundle)), None)
             firsts += [] if result.duplicate_of else [(result.input, bundle)]
 
 
-def _same_bug(a: Bundle, b: Bundle) -> bool:
-    """Two strangers' scripts share no line, so a failure that only a line identifies must share more."""
-    if policy(a.failure).known_by_message and a.failure.message:
-        return same_failure(a.failure, b.failure) or same_failure(b.failure, a.failure)
-
-    def shapeless(bundle: Bundle) -> list[list[str]]:
-        form = (bundle.shrink and bundle.shrink.original) or bundle.reproducer
-        return sorted(re.findall(r"[A-Za-z_]+", text) for text in form.files.values())
-
-    in_tvm = a.failure.kind == "crash" and any(frame.origin == "tvm" for frame in a.failure.frames)
-    return same_failure(a.failure, b.failure) and (in_tvm or shapeless(a) == shapeless(b))
+def _bundle_path(word: str, taken: set[Path]) -> Path:
+    """For one of several inputs. Two scripts of one name, or two tests of one file, each get their own."""
+    stem = re.sub(r"[^\w-]+", "_", Path(word.partition("::")[0]).stem)
+    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.yaml") for number in itertools.count(1))
+    taken.add(path := next(name for name in names if name not in taken))
+    return path
 
 
 def triage(
-    inputs: Sequence[Path], options: TriageOptions | None = None, progress: Progress = silent
+    inputs: Sequence[str | Path],
+    options: TriageOptions | None = None,
+    progress: Progress = silent,
+    after_each: Callable[[], None] = lambda: None,
 ) -> list[Triaged]:
-    """A single script leaves `repro.yaml` and `issue.md` here; each of several, NAME.yaml and NAME.md."""
-    options, paths, results = options or TriageOptions(), _expand(inputs), []
-    for number, path in enumerate(paths, 1):
-        if len(paths) > 1:
-            progress(f"[{number}/{len(paths)}] {path}")
+    """A single script or report leaves `repro.yaml` and `issue.md` here; each of several, NAME.yaml and NAME.md."""
+    options, words, results = options or TriageOptions(), _expand(inputs), []
+    if options.arguments and not (len(words) == 1 and is_runnable(words[0])):
+        raise InputError("the arguments after -- are for a script, so name just one script before it")
+    taken = set(map(Path, words))
+    for number, word in enumerate(words, 1):
+        if len(words) > 1:
+            progress(f"[{number}/{len(words)}] {word}")
+        is_report = _REPORT.fullmatch(word) and not word.lower().endswith(_BUNDLE_ENDINGS)
         try:
-            if path.suffix != ".py":
-                results.append(_triage_bundle(path, options, progress))
+            if is_runnable(word) or is_report:
+                path = _bundle_path(word, taken) if len(words) > 1 else Path("repro.yaml")
+                job = _triage_script if is_runnable(word) else _triage_report
+                results.append(job(word, path, options, progress))
             else:
-                names = (
-                    (f"{path.stem}.yaml", f"{path.stem}.md") if len(paths) > 1 else ("repro.yaml", "issue.md")
-                )
-                results.append(_triage_script(path, Path(names[0]), Path(names[1]), options, progress))
+                results.append(_triage_bundle(Path(word), options, progress))
         except ReprokitError as error:
-            results.append(Triaged(path, Status("error", detail=str(error)), error=error))
+            results.append(Triaged(word, Status("error", detail=str(error)), error=error))
+        after_each()
     _mark_duplicates(results)
     return results

@@ -1,0 +1,54 @@
+"""What the steps of one command share, so that each TVM is imported once and no run is made twice."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
+
+from reprokit.execute import variables
+from reprokit.execute.forked import ForkedBackend, can_fork
+from reprokit.resources import cores
+from reprokit.runtime.model import Runtime
+
+
+class Session:
+    def __init__(self, forked: ForkedBackend) -> None:
+        self.forked = forked
+        """It keeps one warm parent for each runtime."""
+
+    def warm_up(self, command: Sequence[str], runtime: Runtime, given: Mapping[str, str]) -> None:
+        """While a command runs for the first time, import on a spare core what its later runs will need."""
+        if cores() < 2 or not can_fork(command):
+            return
+        settings = variables.travelling({**os.environ, **given}, "")
+        self.forked.warm(runtime, settings)
+        from reprokit.bundle.reproducer import Reproducer
+
+        with suppress(OSError, ValueError):
+            files = {"script.py": Path(command[1]).read_text(encoding="utf-8-sig")}
+            self.forked.preload_for(Reproducer(command=list(command), files=files))
+            self.forked.warm(runtime, settings)
+
+
+_current: ContextVar[Session | None] = ContextVar("session", default=None)
+
+
+def current_session() -> Session | None:
+    """A new thread has none, unless it is given this one's context."""
+    return _current.get()
+
+
+@contextmanager
+def session() -> Iterator[Session]:
+    """Open a session, or join the one that is open. Its parents end with the outermost `with`."""
+    if joined := _current.get():
+        yield joined
+        return
+    with ForkedBackend() as forked:
+        opened = Session(forked)
+        token = _current.set(opened)
+        try:
+            yield opened
+        finally:
+            _current.reset(token)

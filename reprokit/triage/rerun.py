@@ -1,0 +1,66 @@
+"""Capture a script again without losing, or repeating, what the earlier bundle of the same failure knows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from reprokit.bundle import atomic, store
+from reprokit.bundle.model import Bundle
+from reprokit.capture.job import capture
+from reprokit.capture.recording import Captured
+from reprokit.capture.request import CaptureOptions
+from reprokit.diagnose.rules import with_current_findings
+from reprokit.errors import InputError
+from reprokit.execute.janitor import scratch_folder
+from reprokit.failure.kinds import policy
+from reprokit.failure.signature import same_failure
+from reprokit.progress import Progress
+from reprokit.report.issue import Issue, render_issue
+from reprokit.runtime import trust
+
+
+def earlier_bundle(path: Path) -> Bundle | None:
+    try:
+        return store.load(path)
+    except InputError:
+        return None
+
+
+def is_same_capture(earlier: Bundle, new: Bundle) -> bool:
+    shrink = earlier.shrink
+    script, failure = (shrink and shrink.original) or earlier.reproducer, shrink and shrink.original_failure
+    # The limit is worked out from the run's time, except that it defines a hang.
+    if not policy(new.failure).costs_time_limit:
+        script = script.model_copy(update={"time_limit": new.reproducer.time_limit})
+    is_alike = script == new.reproducer and earlier.environment == new.environment
+    return is_alike and same_failure(failure or earlier.failure, new.failure)
+
+
+def save_unless_known(path: Path, new: Bundle, earlier: Bundle | None) -> list[str]:
+    """Returns notes for the user."""
+    if earlier and is_same_capture(earlier, new):
+        return [f"It is the failure that {path.name} already holds, so its results were kept."]
+    kept = store.create(path, new)
+    return [f"The earlier {path.name} is now {kept.name}."] if kept else []
+
+
+def capture_again(
+    words: Sequence[str], path: Path, earlier: Bundle | None, options: CaptureOptions, progress: Progress
+) -> Captured:
+    """The script is always run, since only a run shows that it still fails."""
+    if not (earlier and trust.is_trusted(earlier)):
+        return capture(words, path, options, progress)
+    with scratch_folder() as folder:
+        captured = capture(words, folder / path.name, options, progress)
+    if captured.bundle is None:
+        return captured
+    return replace(captured, notes=[*captured.notes, *save_unless_known(path, captured.bundle, earlier)])
+
+
+def write_issue(path: Path, issue: Issue, earlier: Bundle | None) -> list[str]:
+    """An issue that the earlier bundle would give again holds nothing of the user's, so no copy is kept."""
+    before = path.read_bytes() if path.is_file() else None
+    if before and earlier and before == render_issue(with_current_findings(earlier)).body.encode():
+        atomic.write(path, issue.body)
+    kept = atomic.write_keeping_earlier(path, issue.body)
+    return [f"The earlier {path.name} is now {kept.name}."] if kept else []
