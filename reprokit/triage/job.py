@@ -155,7 +155,7 @@ def _find_commit(path: Path, status: Status, options: TriageOptions, progress: P
     if trust.is_trusted(bundle) and any(found.culprit for found in bundle.bisections):
         return []
     try:
-        bisect(path, None, options.bisect, progress)
+        bisect(path, None, options.bisect, progress)  # type: ignore[arg-type, unused-ignore]
     except ReprokitError as error:
         return [f"No commit was found: {error}"]
     return []
