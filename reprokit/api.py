@@ -48,16 +48,17 @@ def capture(
     `options` are the fields of `CaptureOptions`, such as `python`, `timeout` and `fail_on`.
     """
     from reprokit.capture import job
+    from reprokit.execute.session import session
 
     words = [str(command)] if isinstance(command, str | Path) else [str(word) for word in command]
-    captured = job.capture(words, Path(path), CaptureOptions(**options), progress)
-    if shrink and captured.bundle and captured.stands_alone is not False:
-        from reprokit.shrink import job as shrinking
+    with session():
+        captured = job.capture(words, Path(path), CaptureOptions(**options), progress)
+        if shrink and captured.bundle and captured.stands_alone is not False:
+            from reprokit.shrink import job as shrinking
 
-        seconds = shrinking.DEFAULT_BUDGET if budget is None else budget
-        captured.bundle = shrinking.shrink(
-            Path(path), budget=seconds, params=params, runtime=captured.runtime, progress=progress
-        )
+            captured.bundle = shrinking.shrink(
+                Path(path), budget=budget, params=params, runtime=captured.runtime, progress=progress
+            )
     return captured
 
 

@@ -44,7 +44,7 @@ class ExtractKeywords(TypedDict, total=False):
 
 
 class ShrinkKeywords(TypedDict, total=False):
-    budget: float
+    budget: float | None
     params: Sequence[str]
     runtime: Runtime | None
     backend: Backend | None

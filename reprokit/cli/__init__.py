@@ -72,8 +72,9 @@ def application(only: str | None = None) -> typer.Typer:
 
 
 def _fail(error: ReprokitError) -> int:
-    from reprokit.cli.common import print_json, say
+    from reprokit.cli.common import end_progress, print_json, say
 
+    end_progress()
     say(f"reprokit: {error}")
     if "--json" in sys.argv:
         print_json(
@@ -122,5 +123,8 @@ def _run() -> None:
         if ending.code != _INTERRUPTED:
             raise
         # Threads may be waiting on installs. Every write is atomic, and the janitor ends what is left.
+        from reprokit.cli.common import end_progress
+
+        end_progress()
         sys.stdout.flush()
         os._exit(_INTERRUPTED)
