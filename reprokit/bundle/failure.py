@@ -8,6 +8,7 @@ from reprokit.bundle.base import Record
 
 Kind = Literal["exception", "crash", "hang", "mismatch", "exit", "log", "slow"]
 Stage = Literal["import", "parse", "pass", "codegen", "cuda-compiler", "launch", "check", "script"]
+Unraised = Literal["unequal", "caught", "child"]
 
 
 class Frame(Record):
@@ -29,6 +30,16 @@ class Mismatch(Record):
     nan: bool = False
     """A NaN was seen on one side only."""
     inf: bool = False
+    compared: list[str] = []
+    """The two arrays, as text, when the script compared them without raising an error."""
+
+
+class Printed(Record):
+    """Output that is wrong."""
+
+    wrong: str
+    right: str | None = None
+    """None when it is not known, or when `wrong` holds the reference's result too."""
 
 
 class LoggedError(Record):
@@ -64,6 +75,9 @@ class Failure(Record):
     exit_status: int | None = None
     """Negative for a signal."""
     mismatch: Mismatch | None = None
+    printed: Printed | None = None
+    unraised: Unraised | None = None
+    """The script went on after this: a comparison that was false, an error that it caught, a child's crash."""
     slowdown: Slowdown | None = None
     errors: list[LoggedError] = []
     traceback: str | None = None

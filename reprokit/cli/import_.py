@@ -20,6 +20,7 @@ def _summary(bundle: "Bundle") -> str:
     rows = [
         ("Failure", headline(failure) if failure.type or failure.message else "none given"),
         *(("Logged", error.message[:200]) for error in failure.errors),
+        *(("Left out", f"{item.path}: {item.reason}") for item in bundle.reproducer.left_out),
         ("Script", shlex.join(command) if command else "the report holds no runnable script"),
         ("TVM", " at ".join(filter(None, [environment.tvm.version, environment.tvm.commit])) or "not given"),
         ("Flags", f"{len(environment.build_flags)} build flags" if environment.build_flags else "not given"),

@@ -2,7 +2,6 @@
 
 import math
 import re
-import signal
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -14,9 +13,11 @@ from reprokit.execute.events import Events
 from reprokit.execute.kernels import kernels_of
 from reprokit.execute.launch import Exit
 from reprokit.execute.tuning import tuning_failure
+from reprokit.execute.unraised import comparisons, unraised_faults
 from reprokit.failure import recognise
 from reprokit.failure.signature import script_frame
 from reprokit.failure.tracebacks import (
+    TRACEBACK_BEGINS,
     Raised,
     dumped_stack,
     parse_frames,
@@ -34,15 +35,13 @@ from reprokit.probe.events import (
     WriteRefused,
 )
 from reprokit.source.statements import outline
+from reprokit.system import signal_name
 
 _LIMITS = {"message": 2000, "traceback": 40_000, "native_stack": 20_000, "output": 20_000}
-_WINDOWS_FAULTS = {0xC0000005: "SIGSEGV", 0xC00000FD: "SIGSEGV", 0xC0000094: "SIGFPE", 0xC0000409: "SIGABRT"}
 _PACKAGES_FOLDER = re.compile(r'(?<=File ")[^"\n]*[/\\](?:site|dist)-packages[/\\]')
 _TVM_MODULE = re.compile(r"(.{1,1000}[/\\])tvm[/\\]__init__\.py")
 _WAITS_FOR_DEVICE = re.compile(r"\.(sync|synchronize|numpy|cpu|item|copyto)\(")
 _MOST_CAUGHT = 32
-_SHELL_SIGNAL_BASE = 128
-_FATAL_SIGNALS = {4, 6, 7, 8, 9, 11}
 
 
 @dataclass
@@ -59,9 +58,19 @@ class Outcome:
     tvm_version: str | None = None
     caught: list[Failure] = field(default_factory=list)
     """The errors that the script caught, and then went on from."""
+    unraised: list[Failure] = field(default_factory=list)
+    """Faults that did not end the run. One is the run's failure only if the user or a report says so."""
+    agreed: list[Failure] = field(default_factory=list)
+    """The script's comparisons that found two arrays equal, each as the failure that it would have been."""
+    finish: Callable[[Failure], Failure] = lambda failure: failure
+
+    def adopt(self, fault: Failure) -> Failure:
+        """Make `fault` this run's failure."""
+        self.failure = self.finish(fault.model_copy(deep=True))
+        return self.failure
 
 
-class _Reader:
+class Reader:
     def __init__(self, ended: Exit, files: Mapping[str, str], rename: Callable[[str], str]) -> None:
         self.ended, self.files, self.rename = ended, files, rename
         self.events = Events(ended.records)
@@ -104,7 +113,7 @@ class _Reader:
 
     def unsuccessful(self, status: int) -> Failure:
         raised = self.raised()
-        name = signal_name(status)
+        name = signal_name(status, self.events.stacks.values())
         # A fault on the device often ends in an abort from a destructor, after or instead of an exception.
         if raised and (not name or name == "SIGABRT"):
             return raised
@@ -136,10 +145,13 @@ class _Reader:
         """An error that passes through a `finally` or a `with` looks caught, until it ends the script."""
         fatal = {(event.type, event.message) for event in self.errors("fatal")}
         events = [event for event in self.errors("caught") if (event.type, event.message) not in fatal]
+        # When the script itself ended well, what was fatal ended one of its children.
+        events += self.errors("fatal") if self.ended.status == 0 else []
         return [self.from_event(event) for event in events[:_MOST_CAUGHT]]
 
     def from_event(self, event: ErrorRaised) -> Failure:
-        texts = map(self.local, (event.type, event.message, event.frames, event.traceback))
+        whole = event.traceback or f"{TRACEBACK_BEGINS}\n{event.frames}{event.type}: {event.message}\n"
+        texts = map(self.local, (event.type, event.message, event.frames, whole))
         frames = self.frames(event.frames, event.labels)
         failure = recognise.from_exception(Raised(*texts), frames, self.output)
         if failure.kind == "exception" and failure.stage != "cuda-compiler":
@@ -152,9 +164,9 @@ class _Reader:
                 failure.stage = "import"
         return failure
 
-    def stopped(self, failure: Failure) -> Failure:
+    def stopped(self, failure: Failure, child: str | None = None) -> Failure:
         """Add where the process was when a signal, ours or its own, stopped it."""
-        process, dump = self.telling_stack()
+        process, dump = (child, self.events.stacks[child]) if child else self.telling_stack()
         stack = dumped_stack(dump or self.ended.output.text)
         failure.frames = self.frames(stack)[::-1]
         if stack:
@@ -212,14 +224,7 @@ def running_pass(events: Events, process: str | None = None) -> tuple[str | None
     return None, 0
 
 
-def signal_name(status: int) -> str | None:
-    if status in _WINDOWS_FAULTS:
-        return _WINDOWS_FAULTS[status]
-    number = status - _SHELL_SIGNAL_BASE if status - _SHELL_SIGNAL_BASE in _FATAL_SIGNALS else -status
-    return {member.value: member.name for member in signal.Signals}.get(number)
-
-
-def _finished(failure: Failure, reader: _Reader) -> Failure:
+def _finished(failure: Failure, reader: Reader) -> Failure:
     rest = reader.output.replace(failure.traceback, "", 1) if failure.traceback else reader.output
     failure.exit_status, failure.output = reader.ended.status, rest if rest.strip() else None
     # The environment says where the packages are, once.
@@ -265,16 +270,22 @@ def read_outcome(ended: Exit, files: Mapping[str, str], rename: Callable[[str], 
     """`files` are the user's own; `rename` turns their paths in a text into those names."""
     for text in ended.logs.values():
         ended.output.scan(text)
-    reader = _Reader(ended, files, rename)
+    reader = Reader(ended, files, rename)
     failure = None if ended.not_started or ended.out_of_memory else reader.failure()
     kernels, left_out = kernels_of(reader.events)
     caught, imported = reader.caught(), reader.events.first(ImportedTvm)
     for error in caught:
         error.message = redact(error.message)[: _LIMITS["message"]]
-    if failure:
-        failure.caught = [CaughtError(type=error.type, message=error.message) for error in caught]
+
+    def finish(found: Failure) -> Failure:
+        found.caught = [CaughtError(type=error.type, message=error.message) for error in caught]
+        return _finished(found, reader)
+
     return Outcome(
-        failure=failure and _finished(failure, reader),
+        unraised=unraised_faults(reader, caught, failure),
+        agreed=list(comparisons(reader, equal=True)),
+        finish=finish,
+        failure=failure and finish(failure),
         seconds=ended.seconds,
         kernels=kernels,
         kernels_left_out=left_out,

@@ -37,7 +37,7 @@ _ABORTED = re.compile(
 )
 _SIGNAL_WORDS = {
     "SIGSEGV": "Segmentation fault|Segfault encountered|access violation",
-    "SIGFPE": "Floating.point exception",
+    "SIGFPE": "Floating.point exception|int divide by zero",
 }
 _SIGNAL_WORDS |= {
     "SIGABRT": r"Aborted(?: \(core|$)|terminate called",
@@ -148,16 +148,20 @@ def printed_error(text: str, read_frames: Callable[[str], list[Frame]] = parse_f
     return Failure(kind="exception", message=rejection, stage="cuda-compiler") if rejection else None
 
 
+def signal_in(text: str) -> str | None:
+    """The signal that a shell's, Python's or TVM's own words tell of."""
+    return next((name for name, words in _SIGNAL_WORDS.items() if re.search(words, text, re.MULTILINE)), None)
+
+
 def failure_from_text(text: str) -> Failure | None:
     """For a log with no exit status and no probe records. What it cannot show is left empty."""
     text = plain(text)
     if failure := printed_error(text):
         return failure
-    for name, words in _SIGNAL_WORDS.items():
-        if re.search(words, text, re.MULTILINE):
-            frames = parse_frames(dumped_stack(text))[::-1]
-            stage = stage_of(frames) if frames else None
-            return Failure(kind="crash", type=name, message=abort_message(text), frames=frames, stage=stage)
+    if name := signal_in(text):
+        frames = parse_frames(dumped_stack(text))[::-1]
+        stage = stage_of(frames) if frames else None
+        return Failure(kind="crash", type=name, message=abort_message(text), frames=frames, stage=stage)
     return None
 
 

@@ -12,6 +12,7 @@ from reprokit.failure.messages import explanation, template
 
 DEVICE_FAULT = "DeviceFault"
 TUNING_FAILURE = "TuningFailure"
+UNEQUAL_ARRAYS = "UnequalArrays"
 
 COMPARISON = re.compile(
     r"Not equal to tolerance|Arrays are not|Items are not|(?:Tensor-likes|Scalars) are not"
@@ -129,6 +130,8 @@ def _own_words(failure: Failure) -> str:
 def _same_mismatch(a: Failure, b: Failure) -> bool:
     def manner(failure: Failure) -> list[object]:
         signs = (r"\(shapes ", r"(nan|inf) \w+ mismatch")
+        if failure.printed:
+            return [template(failure.message)]
         return [_own_words(failure), *(bool(re.search(sign, failure.message)) for sign in signs)]
 
     return manner(a) == manner(b) and _same_site(script_frame(a), script_frame(b), exactly=True)

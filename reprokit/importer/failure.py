@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from reprokit.bundle.failure import Failure, LoggedError
 from reprokit.bundle.text import clip
@@ -9,7 +10,10 @@ from reprokit.failure.recognise import failure_from_text, group_errors
 from reprokit.failure.signature import TUNING_FAILURE, headline
 from reprokit.failure.tracebacks import TRACEBACK_BEGINS, essence
 from reprokit.importer import logs
-from reprokit.importer.blocks import Block
+from reprokit.importer.blocks import Block, first_under
+from reprokit.importer.python_text import Code
+from reprokit.importer.results import printed_result, wrong_in_words
+from reprokit.importer.told import told_error, told_signal
 
 _NO_SCHEDULE = "Could not find any valid schedule"
 _TUNING = re.compile(
@@ -39,7 +43,9 @@ def _read(log: str, fenced: bool) -> Failure | None:
         if failure and failure.traceback and TRACEBACK_BEGINS not in log:
             failure.traceback = failure.traceback.removeprefix(f"{TRACEBACK_BEGINS}\n")
     if not failure and (found := _UNTYPED_ERROR.search(log)):
-        failure = Failure(kind="exception", message=essence(found[0]))
+        failure = Failure(
+            kind="exception", message=essence(found[0] if fenced else found[0].partition("`")[0])
+        )
     if failure and not failure.frames and failure.stage == "script":
         failure.stage = None
     return failure
@@ -80,19 +86,49 @@ def _fullest(chosen: Failure, others: list[Failure]) -> Failure:
     return max([chosen, *same], key=lambda failure: len(failure.frames))
 
 
-def find_failure(blocks: list[Block], title: str | None) -> Failure | None:
+def logged_failure(blocks: list[Block]) -> Failure | None:
     """`blocks` hold no script: a script may well print or comment on an error."""
     blocks = [block for block in blocks if block.section not in _NOT_ABOUT_THE_FAILURE or block.fenced]
     texts = [(block, logs.mend(clip(block.text, _LONGEST_LOG))) for block in blocks[:_MOST_BLOCKS]]
     found = [(block, f) for block, log in texts if (f := _as_tuning_failure(_read(log, block.fenced), log))]
-    if not found and (quoted := _LOGGED_ERROR.search(title or "")) and (failure := _read(quoted[0], True)):
-        return failure
     if not found:
-        described = [block.text for block in blocks if block.section == "actual behavior"]
-        return _from_words("\n".join([title or "", *(described or [block.text for block in blocks[:1]])]))
+        return None
     failure = _fullest(max(found, key=lambda pair: _merit(*pair))[1], [failure for _, failure in found])
     errors = _errors([log for _, log in texts])
     failure.errors = errors if failure.kind == "log" or len(errors) > 1 else []
     failure.message = failure.message[:_LONGEST_MESSAGE]
     failure.traceback = failure.traceback and clip(failure.traceback.strip("\n") + "\n", _LONGEST_TRACEBACK)
     return failure
+
+
+def reported_failure(
+    logged: Failure | None, blocks: list[Block], title: str | None, script: Code | None
+) -> Failure | None:
+    """The surest account wins: a log, a quoted error, printed results, a description, and last the title."""
+    if logged:
+        return logged
+    about = [
+        block
+        for block in blocks[:_MOST_BLOCKS]
+        if block.section not in (*_NOT_ABOUT_THE_FAILURE, "environment")
+    ]
+    about = [replace(block, text=logs.mend(clip(block.text, _LONGEST_LOG))) for block in about]
+    body = [replace(b, text=b.text.replace(title, "")) if title and not b.fenced else b for b in about]
+    actual = [block for block in body if block.section == "actual behavior"]
+    described = "\n".join(block.text for block in actual or body[:1])
+    shown = "\n".join(block.text for block in actual or body if block.fenced)
+    printed = printed_result(blocks, script)
+    # An error that prose only mentions is often about another case than the results that are shown.
+    quoting = [block for block in first_under(body, "actual behavior") if block.fenced or not printed]
+    in_title = _LOGGED_ERROR.search(title or "")
+    return (
+        told_error(quoting, script)
+        or told_signal(shown)
+        or printed
+        or told_signal(described)
+        or _from_words(described)
+        or (_read(in_title[0], True) if in_title else None)
+        or told_signal(title or "")
+        or _from_words(title or "")
+        or (wrong_in_words(f"{title or ''}\n{described}") if script else None)
+    )

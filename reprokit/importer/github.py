@@ -7,6 +7,7 @@ import requests
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from reprokit.errors import InputError, MachineError
+from reprokit.importer.attachments import Attached, attachment_links, collect
 
 _ISSUE_URL = re.compile(
     r"(?:https?://)?(?:www\.)?github\.com/(?P<repository>\w[\w-]*/(?!\.+/)[\w.-]+)/(?:issues|pull)/(?P<number>\d+)/?"
@@ -43,16 +44,17 @@ def _refusal(response: requests.Response, address: str) -> Exception:
     return MachineError(f"GitHub answered {status} for {address}; save the issue as a file and import that")
 
 
-def _get(path: str, address: str, limit: int) -> bytes:
-    root = os.environ.get("GITHUB_API_URL") or "https://api.github.com"
-    headers = {"Accept": "application/vnd.github+json", "User-Agent": "reprokit"}
-    if token := (os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN") or "").strip():
-        headers["Authorization"] = f"Bearer {token}"
-    url, raw = f"{root.rstrip('/')}/{path}", b""
+def _download(url: str, headers: dict[str, str], address: str, limit: int) -> bytes:
+    raw = bytearray()
     try:
         with requests.get(url, headers=headers, timeout=_TIMEOUT_SECONDS, stream=True) as response:
             if response.status_code != 200:
-                raise _refusal(response, address)
+                is_api = "Accept" in headers
+                raise (
+                    _refusal(response, address)
+                    if is_api
+                    else MachineError(f"GitHub answered {response.status_code}")
+                )
             for chunk in response.iter_content(1 << 16):
                 raw += chunk
                 if len(raw) > limit:
@@ -60,7 +62,22 @@ def _get(path: str, address: str, limit: int) -> bytes:
     except requests.RequestException as error:
         why = type(error).__name__
         raise MachineError(f"cannot reach GitHub ({why}); save the issue as a file and import that") from None
-    return raw
+    return bytes(raw)
+
+
+def _get(path: str, address: str, limit: int) -> bytes:
+    root = os.environ.get("GITHUB_API_URL") or "https://api.github.com"
+    headers = {"Accept": "application/vnd.github+json", "User-Agent": "reprokit"}
+    if token := (os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN") or "").strip():
+        headers["Authorization"] = f"Bearer {token}"
+    return _download(f"{root.rstrip('/')}/{path}", headers, address, limit)
+
+
+def fetch_attachments(text: str) -> Attached:
+    """Only files that GitHub itself holds are fetched, and never with the token."""
+    return collect(
+        attachment_links(text), lambda url, limit: _download(url, {"User-Agent": "reprokit"}, "it", limit)
+    )
 
 
 def _follow_ups(path: str, issue: _Post, address: str, limit: int) -> list[_Post]:

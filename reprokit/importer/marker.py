@@ -16,6 +16,7 @@ _MARKER = re.compile(r"^<!-- reprokit (\{.*\}) -->$", re.MULTILINE)
 # These appear only inside JSON strings. They could end the comment, or be read by a bot as a mention.
 _UNSAFE = re.compile(r"[<>@]|(?<=-)-")
 _LONGEST_MESSAGE = 1000
+_LONGEST_PRINTED = 8000
 
 
 class Marker(Record):
@@ -41,8 +42,9 @@ def marker_comment(bundle: Bundle) -> str:
     failure, reproducer = bundle.failure, bundle.reproducer
     brief = Failure.model_validate(
         {
-            **failure.model_dump(include={"kind", "type", "pass_name", "stage", "exit_status"}),
+            **failure.model_dump(include={"kind", "type", "pass_name", "stage", "exit_status", "unraised"}),
             "message": failure.message[:_LONGEST_MESSAGE],
+            "printed": failure.printed if len(str(failure.printed)) < _LONGEST_PRINTED else None,
         }
     )
     marker = Marker(

@@ -9,7 +9,7 @@ import re
 import textwrap
 from functools import cached_property
 
-from reprokit.source.file import PARSE_ERRORS, Source
+from reprokit.source.file import PARSE_ERRORS, Source, text_of
 from reprokit.source.names import Names
 
 MAX_SCRIPT_LENGTH = 500_000
@@ -39,6 +39,30 @@ class Code(Source):
         return {name.partition(".")[0] for name in names}
 
     @cached_property
+    def parts(self) -> list["Code"]:
+        """Itself, and the scripts in its strings, which it runs in a child or writes to a file."""
+        texts = (text_of(node) or "" for node in self.nodes)
+        inner = (read_code(text) for text in texts if "import " in text)
+        return [self, *filter(None, inner)]
+
+    @cached_property
+    def all_imports(self) -> set[str]:
+        """With those in strings, which may be templates and so not yet Python."""
+        texts = "\n".join(text_of(node) or "" for node in self.nodes)
+        lines = re.findall(r"(?:^|;)[ \t]*(import [\w., ]+|from [\w.]+ import \w+)", texts, re.MULTILINE)
+        return self.imports.union(*(code.imports for code in map(read_code, lines[:200]) if code))
+
+    @property
+    def prints(self) -> bool:
+        return bool(
+            re.search(r"\b(?:p?print|show|write|info|warning|run|system|Popen|check_call)\(", self.text)
+        )
+
+    def says(self, line: str) -> bool:
+        """Whether a line of output starts with words that stand in the script."""
+        return " ".join(line.split()[:2]).rstrip(":") in self.text
+
+    @cached_property
     def defined(self) -> set[str]:
         return Names(self).bound
 
@@ -57,11 +81,6 @@ class Code(Source):
             else any(isinstance(node, ast.Call | ast.Raise | ast.Assert) for node in ast.walk(statement))
             for statement in self.tree.body
         )
-
-    @property
-    def swallows_errors(self) -> bool:
-        handlers = (node for node in self.nodes if isinstance(node, ast.ExceptHandler))
-        return any(not isinstance(handler.body[-1], ast.Raise) for handler in handlers)
 
     def uncalled_tests(self) -> list[str]:
         """Test functions that take no fixture, when nothing in the script starts them."""

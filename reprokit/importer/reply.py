@@ -9,12 +9,12 @@ from reprokit.bundle.model import Bundle
 _FIRST_WITH_SEPARATE_FFI = 22
 
 
-def missing_facts(failure: Failure | None, environment: Environment) -> list[str]:
+def missing_facts(failure: Failure | None, environment: Environment, *, runnable: bool) -> list[str]:
     """Each completes "Could you add ...". What the script lacks is worked out with the script."""
     missing = []
     if failure is None:
         missing.append("the error as text: the whole traceback, or the expected and the actual output")
-    elif failure.kind == "exception" and not failure.frames:
+    elif failure.kind == "exception" and not (failure.frames or runnable):
         missing.append("the whole traceback")
     tvm = environment.tvm
     minor = re.match(r"0\.(\d+)", tvm.version or "")

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import PurePosixPath
 
+from reprokit.bundle.files import as_base64, as_text
 from reprokit.bundle.names import check_file_names, name_problem
 from reprokit.bundle.reproducer import PYTHON, LeftOut, Reproducer
+from reprokit.importer.attachments import Attached
 from reprokit.importer.blocks import Block, first_under
 from reprokit.importer.logs import ERROR_LINE
 from reprokit.importer.python_text import Code, find_code, imports_tvm, read_code
@@ -20,6 +22,7 @@ _ARGUMENT = re.compile(r"(?!\d?>|[|&;<])")
 _SOURCE_OR_DATA = re.compile(r"\.(py|json|txt|csv|cu|cuh|h|cc|ya?ml|toml)$")
 _INTERPRETER = re.compile(r"(.*/)?python[\d.]*")
 _OTHER_LANGUAGES = {"diff", "patch", "base64", "cmake", "json", "yaml"}
+_PRINTED_ARRAY = re.compile(r"(?<![\w.])(?:array|tensor)\(|\A[\[(]")
 _MOST_BLOCKS = 200
 _NO_SCRIPT = "a complete script that shows the problem, from its imports to the failing call"
 
@@ -28,8 +31,7 @@ _NO_SCRIPT = "a complete script that shows the problem, from its imports to the 
 class ReportedScript:
     reproducer: Reproducer
     missing: list[str] = field(default_factory=list)
-    imports: set[str] = field(default_factory=set)
-    swallows_errors: bool = False
+    code: Code | None = None
 
 
 @dataclass
@@ -65,7 +67,8 @@ def without_scripts(blocks: list[Block]) -> list[Block]:
 
     def is_script(block: Block) -> bool:
         code = read_code(block.text) if block.fenced else None
-        return bool(code and (code.imports or code.acts) and not ERROR_LINE.match(code.text))
+        is_result = code and not code.imports and not code.defined and _PRINTED_ARRAY.search(code.text)
+        return bool(code and (code.imports or code.acts) and not (is_result or ERROR_LINE.match(code.text)))
 
     return [block for block in blocks if not is_script(block)]
 
@@ -83,7 +86,7 @@ def _choose(pieces: list[_Piece], traceback: str) -> _Piece | None:
     quoted = {line.strip() for line in traceback.split("\n") if len(line.strip()) > 8}
 
     def uses_tvm(piece: _Piece) -> bool:
-        return any(name.startswith("tvm") or name in modules for name in piece.code.imports)
+        return any(name.startswith("tvm") or name in modules for name in piece.code.all_imports)
 
     def merit(piece: _Piece) -> tuple[bool, ...]:
         return (
@@ -153,30 +156,52 @@ def own_script(blocks: list[Block]) -> ReportedScript | None:
     return ReportedScript(_with_command(reproducer, variables, words))
 
 
-def _gaps(code: Code, reproducer: Reproducer) -> list[str]:
+def _gaps(code: Code, reproducer: Reproducer, attached: Attached) -> list[str]:
     gaps = []
     if undefined := sorted(code.undefined)[:8]:
         names = ", ".join(f"`{name}`" for name in undefined)
         gaps.append(f"the rest of the script: it uses {names} without defining or importing them")
-    absent = [name for name in code.input_files() if name not in reproducer.files | reproducer.data][:20]
-    reproducer.left_out = [LeftOut(path=name, reason="not in the report's text") for name in absent]
-    if absent:
+    given = {*reproducer.files, *reproducer.data, *(item.path for item in attached.left_out)}
+    absent = [name for name in code.input_files() if name.removeprefix("./") not in given][:20]
+    reproducer.left_out = [
+        *attached.left_out,
+        *(LeftOut(path=name, reason="not in the report's text") for name in absent),
+    ]
+    if absent and not attached.left_out:
         names = ", ".join(f"`{name}`" for name in absent)
         gaps.append(f"a script that builds its own inputs: this one reads {names}")
     return gaps
 
 
-def find_script(blocks: list[Block], traceback: str) -> ReportedScript:
-    pieces = _pieces(blocks)
+def _attached_pieces(attached: Attached) -> list[_Piece]:
+    texts = {name: as_text(name, raw) for name, raw in attached.files.items() if name.endswith(".py")}
+    return [_Piece(name, code, "") for name, text in texts.items() if text and (code := read_code(text))]
+
+
+def _add_attached(reproducer: Reproducer, attached: Attached) -> None:
+    for name, raw in attached.files.items():
+        if not _fits_beside(name, [*reproducer.files, *reproducer.data]):
+            continue
+        if (text := as_text(name, raw)) is None:
+            reproducer.data[name] = as_base64(raw)
+        else:
+            reproducer.files[name] = text
+
+
+def find_script(blocks: list[Block], traceback: str, attached: Attached) -> ReportedScript:
+    pieces = _pieces(blocks) + _attached_pieces(attached)
     chosen = _choose(pieces, traceback)
     if not chosen:
         damaged = not pieces and any(imports_tvm(block.text) for block in blocks)
         reason = (
             "the script again, in a code block: as pasted it is not valid Python" if damaged else _NO_SCRIPT
         )
-        return ReportedScript(Reproducer.model_validate({"command": []}), [reason])
+        nothing = Reproducer(command=[], left_out=attached.left_out)
+        _add_attached(nothing, attached)
+        return ReportedScript(nothing, [] if attached.left_out else [reason])
     beside = [block for block in blocks if _SOURCE_OR_DATA.search(_name_of(block) or "")]
     reproducer, code = _named_files(beside), chosen.code
+    _add_attached(reproducer, attached)
     taken = [*reproducer.files, *reproducer.data]
     spare = (name for n in range(len(taken) + 1) if _fits_beside(name := "_" * n + _DEFAULT_NAME, taken))
     name = chosen.name if chosen.name in reproducer.files and chosen.name else next(spare)
@@ -188,4 +213,4 @@ def find_script(blocks: list[Block], traceback: str) -> ReportedScript:
         if script == name or (script.endswith(".py") and not chosen.name and len(pieces) == 1):
             _with_command(reproducer, variables, [PYTHON, name, *takewhile(_ARGUMENT.match, words[2:])])
             break
-    return ReportedScript(reproducer, _gaps(code, reproducer), code.imports, code.swallows_errors)
+    return ReportedScript(reproducer, _gaps(code, reproducer, attached), code)

@@ -1,12 +1,13 @@
 """A report's text, from a file as people save it or from GitHub."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from reprokit.bundle.store import FIRST_LINE
 from reprokit.bundle.text import encoding_of, plain, read_limited
 from reprokit.errors import InputError
+from reprokit.importer.attachments import MOST_DOWNLOADS, Attached, attachment_links
 from reprokit.importer.marker import read_title
 
 MAX_BYTES = 4 << 20
@@ -20,6 +21,7 @@ class ReportText:
     name: str
     title: str | None
     text: str
+    attached: Attached = field(default_factory=Attached)
 
 
 def _decode(raw: bytes) -> str:
@@ -39,6 +41,14 @@ def _heading(text: str) -> str | None:
     return re.sub(r"\\(?=\W)", "", found[1].partition(" **")[0]).strip() if found else None
 
 
+def _not_fetched(text: str) -> Attached:
+    """Reading a file uses no network."""
+    attached = Attached()
+    for name in list(attachment_links(text).values())[:MOST_DOWNLOADS]:
+        attached.leave_out(name, "it is attached to the issue; import the issue's URL to fetch it")
+    return attached
+
+
 def _read_file(path: Path) -> ReportText:
     raw = read_limited(path, MAX_BYTES)
     if raw.startswith(_NOT_TEXT):
@@ -50,13 +60,13 @@ def _read_file(path: Path) -> ReportText:
         raise InputError(f"cannot import {path}: it is a web page; give the issue's URL, or save its text")
     if text.lstrip().startswith(FIRST_LINE):
         raise InputError(f"{path} is a bundle already; read it with `reprokit show`")
-    return ReportText(path.name, read_title(text) or _heading(text), text)
+    return ReportText(path.name, read_title(text) or _heading(text), text, _not_fetched(text))
 
 
 def read_source(source: str) -> ReportText:
     if re.match(r"\s*(https?://|(www\.)?github\.com/)", source, re.IGNORECASE):
-        from reprokit.importer.github import fetch_issue
+        from reprokit.importer.github import fetch_attachments, fetch_issue
 
         address, title, text = fetch_issue(source.strip(), MAX_BYTES)
-        return ReportText(address, plain(title) or None, plain(text))
+        return ReportText(address, plain(title) or None, plain(text), fetch_attachments(text))
     return _read_file(Path(source))

@@ -1,44 +1,31 @@
 """The one judge: is this outcome the recorded failure?"""
 
-import re
 import shutil
 from dataclasses import dataclass
 
 from reprokit.bundle.base import Verdict
-from reprokit.bundle.failure import Failure
+from reprokit.bundle.failure import Failure, Printed
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import PYTHON, Reproducer
 from reprokit.bundle.text import plain
 from reprokit.execute.outcome import Outcome, rejected_cuda
 from reprokit.failure.kinds import is_scripts_verdict
-from reprokit.failure.messages import template
-from reprokit.failure.signature import TUNING_FAILURE, headline, same_failure, script_frame
+from reprokit.failure.messages import explanation, template
+from reprokit.failure.signature import TUNING_FAILURE, UNEQUAL_ARRAYS, headline, same_failure, script_frame
 from reprokit.oracle.needs import needs_of
+from reprokit.oracle.obstacles import (
+    LACKS_DEVICE,
+    is_from_reference,
+    is_incompatible,
+    is_unavailable,
+)
+from reprokit.oracle.results import judge_output, unchecked
 from reprokit.oracle.route import checkpoint_of, follows, route_of
 from reprokit.probe.events import CudaChecked, DeviceFacts, ImportedTvm, TuningStep
 from reprokit.probe.settings import ProbeSettings
 from reprokit.source.statements import outline
 
-_LACKS_DEVICE = re.compile(
-    r"Device API \w+ is not enabled|no CUDA-capable device|CUDA_ERROR_NO_DEVICE|driver version is insufficient"
-    r"|Found no NVIDIA driver|Torch not compiled with CUDA|No CUDA GPUs are available|libcuda\.so"
-    r"|no kernel image is available|CUDA_ERROR_NO_BINARY_FOR_GPU|VK_ERROR_INCOMPATIBLE_DRIVER"
-    r"|No CUDA architecture was specified|Cannot detect (?:local|a target)|Cannot detect device"
-)
-_LACKS_OTHER = re.compile(
-    r"target\.build\.\w+|Cannot find (?:cuda|CUDA) path|`cuda-bindings` package|Unsupported gpu architecture"
-    r"|No such file or directory: '(?:[^']*/)?(?:nvcc|gcc|g\+\+|cc|clang\+*|ptxas)'"
-    r"|[Cc]annot find a (?:valid )?compiler"
-    r"|requires an available cpp compiler|No space left on device|out of memory|OUT_OF_MEMORY|bad_alloc"
-    r"|command not found|^\S+: \d+: \S+: not found|Read-only file system|can't start new thread|No module named pytest"
-)
-_MISSING_NAME = re.compile(
-    r"has no attribute|[Nn]o script namespace|cannot import name|No module named 'tvm\.|unexpected keyword argument"
-    r"|missing \d+ required \S+ argument|positional arguments? but \d+ (?:were|was) given"
-)
-_REJECTED_SPELLING = re.compile(
-    r"Invalid config option|[Tt]arget string .{0,200}no longer supported|s_tir=True"
-)
+_MOST_LINES_SEARCHED = 300
 
 
 @dataclass(frozen=True)
@@ -66,39 +53,102 @@ class Judge:
             devices=list(self._needs.devices),
             toolkit=self._needs.toolkit,
             check_cuda="always" if self._needs.cuda_compiler else None,
+            comparisons=self._recorded.kind == "mismatch" and self._recorded.type in ("", UNEQUAL_ARRAYS),
         )
 
     def __call__(self, outcome: Outcome) -> Judgement:
+        """When the recorded failure is a fault that the run went on from, it becomes `outcome.failure`."""
         if outcome.obstacle:
             return Judgement("unavailable", outcome.obstacle)
+        if self._recorded.printed:
+            return self._by_output(self._recorded.printed, outcome)
+        if fault := self._unraised_fault(outcome):
+            outcome.adopt(fault)
         seen = outcome.failure
-        only_cuda_is_open = seen is None or seen.type == "InvalidCUDA" or _LACKS_DEVICE.search(seen.message)
+        only_cuda_is_open = seen is None or seen.type == "InvalidCUDA" or LACKS_DEVICE.search(seen.message)
         if self._needs.cuda_compiler and only_cuda_is_open and outcome.events.all(CudaChecked):
             return self._by_nvcc(outcome)
         if seen is None:
             return self._by_caught_errors(outcome) or self._doubt_about_pass(outcome) or Judgement("passed")
-        is_same = same_failure(self._recorded, seen)
         if is_scripts_verdict(seen) and (hidden := self._by_caught_errors(outcome)):
             return hidden
-        if is_same and follows(self._route, self._recorded, seen):
-            return Judgement("reproduced", headline(seen))
-        elsewhere = "reached in another way than the recorded one: " if is_same else ""
-        return Judgement(self._verdict_on_other(seen), elsewhere + headline(seen))
+        return Judgement("reproduced", headline(seen)) if self._is_recorded(seen) else self._on_other(seen)
 
-    def _verdict_on_other(self, error: Failure) -> Verdict:
-        if _is_unavailable(error, self._bundle):
-            return "unavailable"
-        return "incompatible" if _is_incompatible(error) else "different"
+    def _is_recorded(self, seen: Failure) -> bool:
+        return same_failure(self._recorded, seen) and follows(self._route, self._recorded, seen)
+
+    def _unraised_fault(self, outcome: Outcome) -> Failure | None:
+        """The recorded one if the run had it, and otherwise a child's crash, which may have hidden it."""
+        recorded, ending = self._recorded, outcome.failure
+        if not (recorded.unraised or recorded.partial) or (ending and self._is_recorded(ending)):
+            return None
+        alike = [
+            fault for fault in outcome.unraised if recorded.partial or fault.unraised == recorded.unraised
+        ]
+        if same := next(filter(self._is_recorded, alike), None):
+            return same
+        crashes = (fault for fault in outcome.unraised if fault.unraised == "child")
+        return None if ending else next(crashes, None)
+
+    def _by_output(self, told: Printed, outcome: Outcome) -> Judgement:
+        is_variation = self._form != self._bundle.reproducer
+        ending = outcome.failure
+        if ending and is_incompatible(ending):
+            return self._on_other(ending)
+        verdict, detail = judge_output(told, outcome, is_variation=is_variation)
+        hidden = self._by_caught_errors(outcome)
+        # A script that swallows a missing name may print its untouched buffers, which can look like the bug.
+        if verdict == "reproduced" and not (hidden and hidden.verdict == "incompatible"):
+            return Judgement(verdict, detail)
+        if ending and not is_scripts_verdict(ending):
+            return self._on_other(ending)
+        if crashed := next((fault for fault in outcome.unraised if fault.unraised == "child"), None):
+            return self._on_other(crashed)
+        if other := hidden or (ending and self._on_other(ending)):
+            return other
+        if lack := self._missing_device(outcome):
+            return Judgement("unavailable", lack)
+        return (verdict == "passed" and self._doubt_about_pass(outcome)) or Judgement(verdict, detail)
+
+    def _is_on_the_line(self, error: Failure) -> bool:
+        frame = script_frame(error)
+        return bool(frame and self._route and self._route[-1].holds(frame))
+
+    def _on_other(self, error: Failure, how: str = "") -> Judgement:
+        if is_from_reference(error):
+            return Judgement("unavailable", f"the reference library failed, not TVM: {headline(error)}")
+        if is_unavailable(error, self._bundle):
+            return Judgement("unavailable", how + headline(error))
+        if is_incompatible(error):
+            return Judgement("incompatible", how + headline(error))
+        if same_failure(self._recorded, error):
+            how = "reached in another way than the recorded one: "
+        elif self._recorded.kind == error.kind == "exception" and self._is_on_the_line(error):
+            in_pass = (
+                f", in {error.pass_name}" if error.pass_name not in (None, self._recorded.pass_name) else ""
+            )
+            how = f"fails on the same line with another message{in_pass}: "
+        return Judgement("different", how + headline(error))
 
     def _by_caught_errors(self, outcome: Outcome) -> Judgement | None:
         """A script that swallows an error has neither passed nor shown the failure that it reports."""
-        for error in outcome.caught:
-            if self._recorded.partial and same_failure(self._recorded, error):
-                return Judgement("reproduced", headline(error))
+        recorded = self._recorded
+        if recorded.partial and not recorded.printed:
+            for error in outcome.caught:
+                if same_failure(recorded, error):
+                    return Judgement("reproduced", headline(error))
+            if self._printed_its_message(outcome):
+                return Judgement("reproduced", headline(recorded))
         hiding = [error for error in outcome.caught if self._may_hide_the_answer(error, outcome)]
-        if not hiding:
-            return None
-        return Judgement(self._verdict_on_other(hiding[0]), f"the script caught {headline(hiding[0])}")
+        return self._on_other(hiding[0], "the script caught ") if hiding else None
+
+    def _printed_its_message(self, outcome: Outcome) -> bool:
+        """The probe does not see every error that is caught, such as one in `python -c`."""
+        words = explanation(self._recorded.message) if self._recorded.kind == "exception" else None
+        if not words or any(words in " ".join(text.lower().split()) for text in self._form.files.values()):
+            return False
+        lines = dict.fromkeys(outcome.output.split("\n")[-_MOST_LINES_SEARCHED:])
+        return any(words in template(line) for line in lines)
 
     def _may_hide_the_answer(self, error: Failure, outcome: Outcome) -> bool:
         recorded, frame = self._recorded.caught, script_frame(error)
@@ -114,10 +164,16 @@ class Judge:
                 return True
         elif is_optional_import:
             return False
+        if is_from_reference(error):
+            return outcome.failure is None or not self._is_recorded(outcome.failure)
         if recorded is not None and is_scripts_verdict(self._recorded):
             return True
-        from_tvm = any(each.origin == "tvm" for each in error.frames)
-        return _is_incompatible(error) or (from_tvm and outcome.failure is None and not self._route)
+        from_tvm = any(each.origin in ("tvm", "native") for each in error.frames)
+        # With no statement of the script to go by, any error may have kept the run from the failing step.
+        is_blind = not self._route or not frame
+        return is_incompatible(error) or (
+            (from_tvm or self._recorded.partial) and outcome.failure is None and is_blind
+        )
 
     def _by_nvcc(self, outcome: Outcome) -> Judgement:
         if rejection := rejected_cuda(outcome.events):
@@ -141,6 +197,10 @@ class Judge:
             return Judgement("unavailable", lack)
         if recorded.partial and recorded.kind == "exit" and not (recorded.type or recorded.message):
             return Judgement("unavailable", "nothing failed, but the report gives no error to look for")
+        if recorded.partial and not outcome.events.all(ImportedTvm) and self._form.command[:1] == [PYTHON]:
+            return Judgement("unavailable", "nothing failed, but the run was not seen to import TVM")
+        if why := unchecked(recorded, self._route, self._form, outcome):
+            return Judgement("unavailable", why)
         if "test-skipped" in steps and "test-ran" not in steps:
             return Judgement("unavailable", "pytest skipped the test")
         return _ENDED_EARLY if self._ended_early(outcome) else None
@@ -171,30 +231,3 @@ class Judge:
         if needs.capability and here != needs.capability:
             return f"nothing failed on capability {here}, but the failure was seen on {needs.capability}"
         return None
-
-
-def _is_unavailable(seen: Failure, bundle: Bundle) -> bool:
-    lacks_package = seen.type == "ModuleNotFoundError" and not seen.message.startswith(
-        "No module named 'tvm."
-    )
-    names = (item.path.rpartition("/")[2] for item in bundle.reproducer.left_out)
-    lacks_file = seen.type == "FileNotFoundError" and any(name in seen.message for name in names)
-    lacks_other = _LACKS_DEVICE.search(seen.message) or _LACKS_OTHER.search(seen.message)
-    return (
-        seen.stage == "import"
-        or seen.type == "MemoryError"
-        or lacks_package
-        or lacks_file
-        or bool(lacks_other)
-    )
-
-
-def _is_incompatible(seen: Failure) -> bool:
-    """The same words from deep inside TVM are a bug in TVM, so it matters who asked for the name."""
-    if seen.kind != "exception":
-        return False
-    if _REJECTED_SPELLING.search(seen.message):
-        return True
-    callers = [f for f in seen.frames if f.origin != "native" and f.function not in ("__getattr__", "wrap")]
-    asked_by_script = bool(callers) and callers[-1].origin == "script"
-    return bool(_MISSING_NAME.search(seen.message)) and (asked_by_script or seen.type == "DiagnosticError")

@@ -18,6 +18,7 @@ from .settings import Place
 
 _MAY_HIDE_AN_ERROR = re.compile(rb"\bexcept\b|suppress\(|\bfinally\b|exit\(|SystemExit")
 _MOST_CAUGHT = 32
+_GIVEN_WITH_C = "<string>"
 _CONTROL_FLOW = (StopIteration, StopAsyncIteration, GeneratorExit)
 
 
@@ -29,7 +30,19 @@ class _State:
 
 
 _state = _State()
-_is_users = functools.lru_cache(maxsize=None)(exceptions.is_users)
+
+
+@functools.cache
+def _is_users(filename: str) -> bool:
+    """Also true of code given to `python -c`, as scripts do to run a kernel in a child."""
+    return exceptions.is_users(filename) or (filename == _GIVEN_WITH_C and sys.argv[:1] == ["-c"])
+
+
+def _source(filename: str) -> bytes:
+    if filename == _GIVEN_WITH_C:
+        return os.fsencode(" ".join(getattr(sys, "orig_argv", ["except"])))
+    with open(filename, "rb") as stream:
+        return stream.read()
 
 
 def reset() -> None:
@@ -60,10 +73,9 @@ def begin(filename: str) -> None:
     """Called just before a file's code runs."""
     if not _is_users(filename) or sys.gettrace() not in (None, _on_call):
         return
-    with open(filename, "rb") as stream:
-        _state.watches_errors |= bool(_MAY_HIDE_AN_ERROR.search(stream.read())) and not settings.get(
-            "measured"
-        )
+    _state.watches_errors |= bool(_MAY_HIDE_AN_ERROR.search(_source(filename))) and not settings.get(
+        "measured"
+    )
     if _state.checkpoint or _state.watches_errors:
         threading.settrace(_on_call)
         sys.settrace(_on_call)

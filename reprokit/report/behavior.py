@@ -2,10 +2,11 @@
 
 from statistics import median
 
-from reprokit.bundle.failure import Failure, Mismatch
+from reprokit.bundle.failure import Failure, Mismatch, Printed
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.text import clip
-from reprokit.failure.signature import TUNING_FAILURE, site
+from reprokit.failure.printed import claims_of
+from reprokit.failure.signature import TUNING_FAILURE, script_frame, site
 from reprokit.report.markdown import block, code, collapse_repeats, listing, one_line, paragraphs, prose
 from reprokit.report.targets import target_kinds
 from reprokit.report.title import importer_of
@@ -15,6 +16,10 @@ _MESSAGE_LENGTH = 1500
 _MOST_ERRORS = 3
 _MOST_FINDINGS = 4
 _COMPILING = {"pass", "codegen", "cuda-compiler"}
+_WENT_ON = {
+    "caught": "The script catches the error, and goes on.",
+    "child": "That is a child process, and the script itself goes on.",
+}
 _STAGES = {
     "import": "while importing",
     "parse": "while parsing TVMScript",
@@ -24,8 +29,21 @@ _STAGES = {
 }
 
 
+def _output(text: str) -> str:
+    return block(clip(text.strip("\n"), _MESSAGE_LENGTH))
+
+
+def _expected_output(printed: Printed) -> str:
+    references = dict.fromkeys(claim.right.line for claim in claims_of(printed) if claim.right)
+    if right := printed.right or "\n".join(references):
+        return paragraphs("The result should be:", _output(right))
+    return "The script should not print the result below."
+
+
 def expected(bundle: Bundle) -> str:
     failure, metric = bundle.failure, bundle.reproducer.metric
+    if failure.printed:
+        return _expected_output(failure.printed)
     if failure.kind == "mismatch":
         return "The result should match the reference that the script computes."
     if failure.kind == "slow" and metric and metric.threshold is not None:
@@ -105,6 +123,14 @@ def _what_happened(bundle: Bundle) -> str:
 
 
 def _message(failure: Failure) -> str:
+    if failure.printed:
+        return _output(failure.printed.wrong)
+    if failure.mismatch and failure.mismatch.compared:
+        frame = script_frame(failure)
+        check = code(frame.code, 200) if frame and frame.code else "The script"
+        return paragraphs(
+            f"{check} finds these two arrays unequal:", *map(_output, failure.mismatch.compared)
+        )
     if failure.kind in ("hang", "slow") or (failure.kind == "crash" and failure.message in failure.type):
         return ""
     text = failure.message.strip("\n")
@@ -136,6 +162,8 @@ def _last_python_frame(failure: Failure) -> str | None:
 
 def actual(bundle: Bundle) -> str:
     sentences, flakiness = [_what_happened(bundle)], bundle.flakiness
+    if went_on := _WENT_ON.get(bundle.failure.unraised or ""):
+        sentences.append(went_on)
     if frame := _last_python_frame(bundle.failure):
         sentences.append(frame)
     if flakiness and flakiness.failures < flakiness.runs:

@@ -284,12 +284,6 @@ def test_what_would_pass_without_trying_is_no_script(text):
     assert bundle.reproducer.command == [] and "script" in bundle.report.missing[0]
 
 
-def test_a_script_that_prints_its_error_is_watched():
-    script = "import tvm\ntry:\n    tvm.compile(1)\nexcept Exception as error:\n    print(error)\n"
-    bundle = read(fenced(script) + fenced(f"InternalError: {MESSAGE}\n"))
-    assert bundle.failure.kind == "log" and re.search(bundle.reproducer.fail_on, MESSAGE)
-
-
 def test_the_reply_lists_what_is_missing():
     bundle = read(fenced("import onnx, tvm, leftpad\ntvm.compile(onnx.load('net.onnx'), np.pi)\n"))
     asked = [line for line in reply(bundle).split("\n") if line.startswith("- ")]

@@ -1,0 +1,289 @@
+"""Whether a run printed a result that is known to be wrong, the right one, or something else."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal
+
+from reprokit.bundle.failure import Failure, Printed
+from reprokit.bundle.redaction import redact
+from reprokit.bundle.text import clip
+from reprokit.failure.readings import Pair, Reading, Values, pairs, read, same_values
+
+WRONG_OUTPUT = "WrongOutput"
+_LONGEST_OUTPUT = 20_000
+_LONGEST_QUOTE = 90
+
+Shown = Literal["wrong", "right", "other"]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One printed result that is said to be wrong."""
+
+    wrong: Reading
+    right: Reading | None = None
+    is_close: bool = False
+    """The two differ only in their last digits or in the sign of a zero, so nothing may be rounded off."""
+
+    def same(self, a: Values, b: Values) -> bool:
+        return same_values(a, b, exactly=self.is_close)
+
+
+def _differing(found: list[Pair]) -> list[Claim]:
+    """Rounding errors count only when nothing else differs."""
+    for exactly in (False, True):
+        claims = [
+            Claim(a, b, exactly) for a, b in found if not same_values(a.values, b.values, exactly=exactly)
+        ]
+        if claims:
+            return claims
+    return []
+
+
+def _results(readings: list[Reading]) -> list[Reading]:
+    return [each for each in readings if each.values and each.role not in ("input", "comparison")]
+
+
+def _with_label(readings: list[Reading], label: str) -> list[Reading]:
+    return [each for each in readings if each.label == label]
+
+
+def _counterparts(wrong: list[Reading], right: list[Reading]) -> list[Pair]:
+    """The same lines with other values, or lines that their labels pair, or else lines in the same order."""
+    found: list[Pair] = []
+    for label in dict.fromkeys(each.label for each in wrong if each.values and each.label):
+        ours, theirs = _with_label(wrong, label), _with_label(right, label)
+        found += zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ()
+    ours, theirs = _results(wrong), _results(right)
+    in_order = list(zip(ours, theirs, strict=True)) if len(ours) == len(theirs) else []
+    return found if _differing(found) else pairs([*wrong, *right]) or in_order
+
+
+def _shows_disagreement(reading: Reading) -> bool:
+    value = reading.values[0]
+    return value == "false" or (value != "true" and not same_values((value,), ("0.0",)))
+
+
+@lru_cache(maxsize=16)
+def _claims(wrong_text: str, right_text: str) -> list[Claim]:
+    wrong, right = read(wrong_text), read(right_text)
+    results = _results(wrong)
+    if claims := _differing(pairs(wrong)) or _differing(_counterparts(wrong, right)):
+        return claims
+    if measures := [each for each in wrong if each.role == "comparison" and _shows_disagreement(each)]:
+        return [Claim(each) for each in measures]
+    # Two results and nothing else were printed to be compared, even if no label says which is TVM's.
+    if (
+        len(results) == 2
+        and not right
+        and _are_alike(*results)
+        and (claims := _differing([(results[1], results[0])]))
+    ):
+        return claims
+    right_lines = {(each.label, each.values) for each in right}
+    return [Claim(each) for each in wrong if (each.label, each.values) not in right_lines]
+
+
+def _are_alike(a: Reading, b: Reading) -> bool:
+    return len(a.values) == len(b.values) and (len(a.values) > 1 or a.label == b.label)
+
+
+def claims_of(printed: Printed) -> list[Claim]:
+    return _claims(printed.wrong, printed.right or "")
+
+
+def _printed_pairs(claim: Claim, output: list[Reading]) -> list[Pair]:
+    """Each result with the claim's label, and the reference that this run printed for it."""
+    ours = [each for each in _with_label(output, claim.wrong.label) if each.values]
+    if claim.right and claim.right.label != claim.wrong.label and claim.right.label:
+        theirs = [each for each in _with_label(output, claim.right.label) if each.values]
+        if len(ours) == len(theirs):
+            return list(zip(ours, theirs, strict=True))
+    is_one_of_two = claim.right and claim.right.label == claim.wrong.label and len(ours) == 2
+    if is_one_of_two and claim.right and claim.right.number != claim.wrong.number:
+        return [(ours[1], ours[0])]
+    return [pair for pair in pairs(output) if pair[0] in ours]
+
+
+def _differs_by(claim: Claim, result: Reading, reference: Reading) -> bool:
+    """Prose often gives only the element that is wrong."""
+    if len(claim.wrong.values) != 1 or len(result.values) != len(reference.values):
+        return False
+    odd = [a for a, b in zip(result.values, reference.values, strict=True) if not claim.same((a,), (b,))]
+    return bool(odd) and all(claim.same((value,), claim.wrong.values) for value in odd)
+
+
+def _by_pairs(claim: Claim, found: list[Pair]) -> Shown:
+    unequal = [(a, b) for a, b in found if not claim.same(a.values, b.values)]
+    if any(claim.same(a.values, claim.wrong.values) or _differs_by(claim, a, b) for a, b in unequal):
+        return "wrong"
+    # When the reference has come to print the wrong result too, their agreeing shows no fix.
+    is_unchanged = all(claim.same(a.values, claim.wrong.values) for a, _ in found)
+    return "other" if unequal or is_unchanged else "right"
+
+
+def _by_values(claim: Claim, results: list[Reading]) -> Shown:
+    if any(claim.same(each.values, claim.wrong.values) for each in results):
+        return "wrong"
+    if claim.right and results and all(claim.same(each.values, claim.right.values) for each in results):
+        return "right"
+    return "other"
+
+
+def _by_measure(claim: Claim, measures: list[Reading]) -> Shown:
+    """A largest error is right when it has all but gone."""
+    if any(claim.same(each.values, claim.wrong.values) for each in measures):
+        return "wrong"
+    if any(each.role != "comparison" or _shows_disagreement(each) for each in measures):
+        return "other"
+    was = claim.wrong.values[0]
+    if was == "false" or not Decimal(was).is_finite():
+        return "right"
+    left = [abs(Decimal(each.values[0])) for each in measures if each.values[0] != "true"]
+    return "right" if max(left, default=0) * 100 < abs(Decimal(was)) else "other"
+
+
+def _shown(claim: Claim, told: list[Reading], output: list[Reading], right_text: str) -> Shown:
+    label = claim.wrong.label
+    if not claim.wrong.values:
+        if any(each.label.endswith(label) for each in output):
+            return "wrong"
+        wanted, seen = ({(r.label, r.values) for r in each} for each in (read(right_text), output))
+        return "right" if wanted and wanted <= seen else "other"
+    labelled = [each for each in _with_label(output, label) if each.values]
+    if found := labelled and _printed_pairs(claim, output):
+        return _by_pairs(claim, found)
+    if labelled and claim.wrong.role == "comparison" and not claim.right:
+        return _by_measure(claim, labelled)
+    # The report may have the values in its own words, and not as the script prints them.
+    if not (labelled and label) and (found := pairs(output)):
+        return _by_pairs(claim, found)
+    alike = [each for each in _with_label(told, label) if each.values]
+    if len(alike) == len(labelled) and len(alike) > 1:
+        return _by_values(claim, [labelled[alike.index(claim.wrong)]])
+    if labelled and label:
+        return _by_values(claim, labelled)
+    results = [each for each in _results(output) if each.role != "reference"]
+    return _by_values(claim, [each for each in results if each.role == "tvm"] or results)
+
+
+def compare(printed: Printed, output: str) -> tuple[Shown, str]:
+    """What the output shows, and for `other` why."""
+    claims, told, readings = claims_of(printed), read(printed.wrong), read(redact(output))
+    if _is_line_for_line(told, readings):
+        return "wrong", ""
+    if printed.right and _is_line_for_line(read(printed.right), readings):
+        return "right", ""
+    shown = [_shown(claim, told, readings, printed.right or "") for claim in claims]
+    if len(set(shown)) == 1 and shown[0] != "other":
+        return shown[0], ""
+    if "wrong" in shown:
+        return "other", f"only {shown.count('wrong')} of the {len(shown)} wrong results were printed again"
+    unclear = next((claim for claim, each in zip(claims, shown, strict=True) if each == "other"), None)
+    lines = _with_label(readings, unclear.wrong.label) if unclear else []
+    quote = _quote(lines[0] if lines else readings[-1]) if readings else "nothing"
+    return "other", f"it printed neither the wrong output nor one known to be right: {quote}"
+
+
+def _is_line_for_line(told: list[Reading], output: list[Reading]) -> bool:
+    """The whole output is the text that was given. This settles lines that share a label."""
+    return (
+        len(told) == len(output) > 0
+        and all(a.label == b.label for a, b in zip(told, output, strict=True))
+        and all(same_values(a.values, b.values, exactly=True) for a, b in zip(told, output, strict=True))
+    )
+
+
+def _quote(reading: Reading) -> str:
+    line = " ".join(reading.line.split())
+    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE]}..."
+
+
+def wrong_output(printed: Printed) -> Failure:
+    printed = Printed(
+        wrong=clip(redact(printed.wrong), _LONGEST_OUTPUT),
+        right=printed.right and clip(redact(printed.right), _LONGEST_OUTPUT),
+    )
+    message = ""
+    for claim in claims_of(printed)[:1]:
+        message = _quote(claim.wrong)
+        if claim.right and claim.right.line != claim.wrong.line:
+            message += f", against {_quote(claim.right)}"
+    return Failure(kind="mismatch", type=WRONG_OUTPUT, message=message, stage="check", printed=printed)
+
+
+def _of_pairs(found: list[Pair]) -> Failure | None:
+    if not found:
+        return None
+    wrong = {a.number: a.line for a, _ in found}
+    right = {b.number: b.line for _, b in found if b.number not in wrong}
+    return wrong_output(Printed(wrong="\n".join(wrong.values()), right="\n".join(right.values()) or None))
+
+
+def disagreement(output: str) -> Failure | None:
+    """The results that a run printed as TVM's, where they differ from those it printed as the reference's."""
+    return _of_pairs([(a, b) for a, b in pairs(read(output)) if not same_values(a.values, b.values)])
+
+
+def names_reference(printed: Printed) -> bool:
+    return any(claim.right for claim in claims_of(printed))
+
+
+def shows_reference(printed: Printed) -> bool:
+    """Whether the right result is a line that the script prints, and not only somebody's word for it."""
+    return any(
+        claim.right and claim.right.label and claim.right.label != claim.wrong.label
+        for claim in claims_of(printed)
+    )
+
+
+def is_tied_to_its_inputs(failure: Failure) -> bool:
+    """Whether the wrong output is given as fixed values, which say nothing about any other shape."""
+    printed = failure.printed
+    return bool(printed and not shows_reference(printed) and not _measures(printed))
+
+
+def _measures(printed: Printed) -> set[str]:
+    """The labels under which the script says for itself how far off the result is."""
+    return {c.wrong.label for c in claims_of(printed) if c.wrong.role == "comparison" and not c.right}
+
+
+def still_far_off(printed: Printed, output: str) -> Failure | None:
+    labels = _measures(printed)
+    lines = [
+        r.line
+        for r in read(output)
+        if r.label in labels and r.role == "comparison" and _shows_disagreement(r)
+    ]
+    return wrong_output(Printed(wrong="\n".join(dict.fromkeys(lines)))) if lines else None
+
+
+def has_reference(printed: Printed, output: str) -> bool:
+    readings = read(redact(output))
+    return any(_printed_pairs(claim, readings) for claim in claims_of(printed) if claim.wrong.values)
+
+
+def still_disagreeing(printed: Printed, output: str) -> Failure | None:
+    """The lines that were wrong differ from their reference again, whatever their values are now."""
+    readings = read(redact(output))
+    found = (
+        (a, b)
+        for claim in claims_of(printed)
+        for a, b in _printed_pairs(claim, readings)
+        if not claim.same(a.values, b.values)
+    )
+    return _of_pairs(list(dict.fromkeys(found)))
+
+
+def as_told(wrong: str, right: str | None, output: str) -> Failure | None:
+    """The user's own words for what is wrong, if the run printed that. Each may be just a line's label."""
+    readings = read(output)
+    told = [read(text or "") for text in (wrong, right)]
+    if all(len(each) == 1 and not each[0].values for each in told):
+        ours, theirs = ([r for r in _with_label(readings, each[0].label) if r.values] for each in told)
+        if ours and len(ours) == len(theirs):
+            found = zip(ours, theirs, strict=True)
+            return _of_pairs([(a, b) for a, b in found if not same_values(a.values, b.values)])
+    printed = Printed(wrong=wrong, right=right)
+    return wrong_output(printed) if compare(printed, output)[0] == "wrong" else None

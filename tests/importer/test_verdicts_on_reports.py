@@ -1,0 +1,138 @@
+"""Each report is imported, and run on stand-ins for TVM: with its bug, fixed, with another bug, and renamed."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from plain_scripts import write
+
+from reprokit.execute.local import LocalBackend
+from reprokit.execute.run import run_trial
+from reprokit.importer.job import bundle_of
+from reprokit.importer.source import ReportText
+from reprokit.oracle.judge import Judge
+from reprokit.runtime.model import Runtime
+
+WORDS = "the loop has no extent to split"
+TVMS = {
+    "wrong": "def relu(x): return x",
+    "fixed": "def relu(x): return [max(v, 0) for v in x]",
+    "wrong in another way": "def relu(x): return [7, 7]",
+    "raising": f"def relu(x): raise ValueError({WORDS!r})",
+    "raising another": "def relu(x): raise ValueError('this buffer has too many axes')",
+    "crashing": "import os\ndef relu(x): os.kill(os.getpid(), 11)",
+    "renamed": "",
+}
+BOTH = "import tvm\nprint('numpy:', [0, 2])\nprint('tvm:', tvm.relu([-3, 2]))"
+ONE = "import tvm\nprint('answer', tvm.relu([-3, 2]))"
+CALL = "import tvm\ntvm.relu([-3, 2])"
+CATCHES = "import tvm\ntry:\n    tvm.relu([-3, 2])\nexcept Exception as e:\n    print({})"
+CHILD = "import subprocess, sys\nprint('status', subprocess.run([sys.executable, '-c', {!r}]).returncode)"
+WRITES = "import os, sys\nopen('k.py', 'w').write({!r})\nos.system(sys.executable + ' k.py')"
+
+
+def report(actual, script, expected=""):
+    return (
+        f"### Expected behavior\n{expected}\n### Actual behavior\n{actual}\n"
+        f"### Steps to reproduce\n```python\n{script}\n```\n"
+    )
+
+
+def fenced(text):
+    return f"```\n{text}\n```"
+
+
+RESULTS = {
+    "one block": report(fenced("numpy: [0, 2]\ntvm: [-3, 2]"), BOTH),
+    "two blocks": report(fenced("answer [-3, 2]"), ONE, fenced("answer [0, 2]")),
+    "bare arrays": report(
+        f"TVM gives:\n{fenced('array([-3, 2])')}\nNumPy gives:\n{fenced('array([0, 2])')}", ONE
+    ),
+    "a table": report("| input | NumPy | TVM |\n|-|-|-|\n| [-3, 2] | `[0, 2]` | `[-3, 2]` |", BOTH),
+    "a comment": report("See the script.", f"{ONE}  # prints [-3, 2], should be [0, 2]"),
+    "comments below": report("See the script.", f"{ONE}\n# Expected: [0, 2]\n# Actual: [-3, 2]"),
+    "a sentence": report("With 2 elements it returns `[-3, 2]` instead of `[0, 2]`.", ONE),
+    "two sections": report("TVM returns [-3, 2].", ONE, "For the input [-3, 2] the result should be [0, 2]."),
+}
+ERRORS = {
+    "a prefix": report(fenced(f"no luck: {WORDS}"), CATCHES.format("'no luck:', e")),
+    "a prefix and a type": report(fenced(f"[tvm] ValueError: {WORDS}"), CATCHES.format("'[tvm]', repr(e)")),
+    "a repr": report(fenced(f"failed ValueError('{WORDS}')"), CATCHES.format("'failed', repr(e)")),
+    "caught and printed": report(fenced(f"ValueError: {WORDS}"), CATCHES.format("e")),
+    "a bare message": report(f'It fails with "{WORDS}".', CALL),
+    "prose": report(f"I get a ValueError that says `{WORDS}`", CALL),
+    "a child": report(fenced(f"ValueError: {WORDS}"), CHILD.format(CALL)),
+    "a child that catches": report(fenced(f"oops: {WORDS}"), CHILD.format(CATCHES.format("'oops:', e"))),
+    "a written script": report(fenced(f"ValueError: {WORDS}"), WRITES.format(CALL)),
+}
+
+
+@pytest.fixture
+def judged(tmp_path):
+    def judge(text, tvm, title=None):
+        bundle, site = bundle_of(ReportText("r.md", title, text)), tmp_path / tvm / "site-packages"
+        write(
+            site,
+            {"tvm/__init__.py": TVMS[tvm], "onnxruntime/__init__.py": "def load(): raise OSError('too new')"},
+        )
+        judge, runtime = Judge(bundle), Runtime(tvm, Path(sys.executable), (site,))
+        return judge(run_trial(bundle.reproducer, runtime, LocalBackend(), probe=judge.probe_settings))
+
+    return judge
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_printed_results(name, judged):
+    verdicts = [
+        judged(RESULTS[name], tvm).verdict for tvm in ("wrong", "fixed", "wrong in another way", "renamed")
+    ]
+    assert verdicts == ["reproduced", "passed", "different", "incompatible"]
+
+
+@pytest.mark.parametrize("name", ERRORS)
+def test_errors_wherever_they_are(name, judged):
+    verdicts = [
+        judged(ERRORS[name], tvm, "TypeError: a title").verdict for tvm in ("raising", "fixed", "renamed")
+    ]
+    assert verdicts == ["reproduced", "passed", "incompatible"]
+    assert not any(
+        "error" in item or "traceback" in item
+        for item in bundle_of(ReportText("r", None, ERRORS[name])).report.missing
+    )
+
+
+@pytest.mark.parametrize("name", ["a prefix", "a child", "a child that catches"])
+def test_another_error_that_is_swallowed_is_no_pass(name, judged):
+    assert judged(ERRORS[name], "raising another").verdict == "different"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGSEGV to send")
+def test_a_child_lost_to_a_signal(judged):
+    text = report(fenced("status -11"), CHILD.format(CALL))
+    verdicts = [judged(text, tvm).verdict for tvm in ("crashing", "fixed", "raising")]
+    assert verdicts == ["reproduced", "passed", "different"]
+
+
+def test_wrong_results_with_no_values_need_the_scripts_own_reference(judged):
+    assert [judged(report("The result is wrong.", BOTH), tvm).verdict for tvm in ("wrong", "fixed")] == [
+        "reproduced",
+        "passed",
+    ]
+    assert judged(report("The result is wrong.", ONE), "fixed").verdict == "unavailable"
+
+
+@pytest.mark.parametrize(
+    "call", ["onnxruntime.load()", "try:\n    onnxruntime.load()\nexcept OSError:\n    exit(1)"]
+)
+def test_a_failing_reference_says_nothing_about_tvm(call, judged):
+    seen = judged(report(fenced(f"ValueError: {WORDS}"), f"import onnxruntime\n{call}\n{CALL}"), "raising")
+    assert seen.verdict == "unavailable" and "reference library" in seen.detail
+
+
+def test_another_message_on_the_same_line_is_said_to_be_that(judged):
+    frame = '  File "repro.py", line 2, in <module>\n    tvm.relu([-3, 2])'
+    log = f"Traceback (most recent call last):\n{frame}\nValueError: {WORDS}"
+    seen = judged(report(fenced(log), CALL), "raising another")
+    assert seen.verdict == "different" and seen.detail.startswith(
+        "fails on the same line with another message"
+    )
