@@ -2,9 +2,11 @@
 
 import ast
 
+from reprokit.porting.bindings import keep_bindings
 from reprokit.porting.features import Features, Spelling
 from reprokit.porting.names import Porter
 from reprokit.probe.porting_check import may_ask
+from reprokit.source.file import last_name
 from reprokit.source.names import Names, Use
 from reprokit.source.renames import REUSED_TYPES, RULES, FoldedArgument, Keyword, Member
 
@@ -60,7 +62,8 @@ def port_members(porter: Porter, own_attributes: set[str], own_modules: set[str]
                 for path in porter.script.origins(node.value)
                 if not path.startswith(".") and path.partition(".")[0] not in own_modules
             }
-            if word and _may_be_tvms(rule, origins, node.attr in own_attributes):
+            is_held = rule.held_in and {last_name(each) for each in porter.script.values(node.value)} == {rule.held_in}
+            if word and (is_held or _may_be_tvms(rule, origins, node.attr in own_attributes)):
                 porter.edits.rename_attribute(node, word)
                 porter.rules.append(rule.rule)
 
@@ -146,6 +149,7 @@ def port_dialect_flags(porter: Porter) -> None:
             and _is_schedulable(porter, call or node)
         ):
             _add_flag(porter, node, call)
+            keep_bindings(porter, use, porter.script.parents[call or node])
 
 
 def _is_schedulable(porter: Porter, node: ast.expr) -> bool:

@@ -134,7 +134,7 @@ class Porter:
             while word in self.script.words or word in taken:
                 word += "_"
             self._added[statement, module] = word
-            self.edits.append(statement, f"; {_import_text(module, word)}")
+            self.edits.append(statement, f"; {import_text(module, word)}")
         return self._added[statement, module]
 
     def _port_plain_import(self, statement: ast.Import, alias: ast.alias) -> None:
@@ -159,7 +159,7 @@ class Porter:
         kept = statement.module if statement.module in modules else next(iter(modules), None)
         leaving = [alias for alias, (module, _) in homes.items() if module != kept]
         others = "; ".join(
-            _import_text(".".join(filter(None, homes[alias])), alias.asname or alias.name)
+            import_text(".".join(filter(None, homes[alias])), alias.asname or alias.name)
             for alias in leaving
         )
         if not kept:
@@ -199,6 +199,6 @@ class Porter:
         return module, name
 
 
-def _import_text(path: str, word: str) -> str:
+def import_text(path: str, word: str) -> str:
     module, _, name = path.rpartition(".")
     return (f"from {module} " if module else "") + f"import {name}" + ("" if name == word else f" as {word}")

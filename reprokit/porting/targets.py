@@ -5,15 +5,16 @@ import json
 import re
 import shlex
 
-from reprokit.porting.features import Spelling
+from reprokit.porting.features import Features, Spelling
 from reprokit.porting.names import Porter
 from reprokit.probe.porting_check import may_ask
+from reprokit.source.file import text_of
 from reprokit.source.names import Names, Use
 
 TARGET = "tvm.target.Target"
 DEVICE = "tvm.device"
 DEVICE_OF_TARGET = "tvm.device_from_target"
-_RULE = "target-json"
+RULE = "target-json"
 _KEYWORDS = ("target", "host", "target_host")
 _WITH_OPTIONS = re.compile(r"\s*(\w+)\s+--?[A-Za-z].*", re.DOTALL)
 _HOLE = re.compile(r"@(\d+)@")
@@ -53,15 +54,47 @@ def _typed(value: str, type_: str, options: Options) -> object:
     return bool(number) if "bool" in type_ else number
 
 
-def _template(node: ast.expr) -> tuple[str, list[str]] | None:
-    """A string's text, with a numbered hole for each field of an f-string."""
-    if isinstance(node, ast.Constant) and isinstance(node.value, str):
-        return (node.value, []) if not _HOLE.search(node.value) else None
-    if not isinstance(node, ast.JoinedStr):
-        return None
+def ported_argument(word: str, features: Features) -> str:
+    """A word of the command or a variable's value, such as `--target=llvm -mcpu=skylake`."""
+    text = re.sub(r"^--?[\w-]+=", "", word)
+    if not (match := _WITH_OPTIONS.fullmatch(text)) or match[1] not in features.target_options:
+        return word
+    try:
+        return word.removesuffix(text) + json.dumps(as_config(text, features.target_options))
+    except ValueError:
+        return word
+
+
+def _pieces(script: Names, node: ast.expr) -> list[ast.expr]:
+    """What a string is put together from, with `+`, `%s` or as an f-string. Empty for anything else."""
+    match node:
+        case ast.Constant(value=str()):
+            return [node]
+        case ast.JoinedStr():
+            return node.values
+        case ast.BinOp(left=left, op=ast.Add(), right=right):
+            return [piece for side in (left, right) for piece in _pieces(script, side) or [_field(side)]]
+        case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Mod(), right=given):
+            texts, values = re.split("%[sd]", text), given.elts if isinstance(given, ast.Tuple) else [given]
+            if len(texts) == len(values) + 1:
+                pairs = zip(map(_field, values), map(ast.Constant, texts[1:]), strict=True)
+                return [ast.Constant(texts[0]), *(piece for pair in pairs for piece in pair)]
+        case ast.Name(id=name) if len(bound := script.bindings(name, node)) == 1:
+            return [bound[0].value] if bound[0].exact and bound[0].value and text_of(bound[0].value) else []
+    return []
+
+
+def _field(value: ast.expr) -> ast.expr:
+    return ast.FormattedValue(value, -1, None)
+
+
+def _template(pieces: list[ast.expr]) -> tuple[str, list[str]] | None:
+    """A string's text, with a numbered hole for each part that is known only at run time."""
     text, fields = "", list[str]()
-    for piece in node.values:
+    for piece in pieces:
         if isinstance(piece, ast.Constant):
+            if _HOLE.search(str(piece.value)):
+                return None
             text += str(piece.value)
             continue
         field = ast.unparse(ast.JoinedStr([piece]))[2:-1]
@@ -72,9 +105,9 @@ def _template(node: ast.expr) -> tuple[str, list[str]] | None:
     return text, fields
 
 
-def _as_json(node: ast.expr, options: Options) -> str | None:
+def _as_json(script: Names, node: ast.expr, options: Options) -> str | None:
     """Source for the same target as JSON. It stays a string, so `"cuda" in target` still holds."""
-    text, fields = _template(node) or ("", [])
+    text, fields = _template(_pieces(script, node)) or ("", [])
     if not (match := _WITH_OPTIONS.fullmatch(text)) or match[1] not in options:
         return None
     config = as_config(text, options)
@@ -115,7 +148,7 @@ def port_targets(porter: Porter) -> None:
     rewritten = set()
     for node in _given_as_targets(porter.script) if porter.features.target_options else []:
         try:
-            source = _as_json(node, porter.features.target_options)
+            source = _as_json(porter.script, node, porter.features.target_options)
         except UnknownOption as error:
             porter.lack(str(error), node)
         except ValueError:
@@ -123,7 +156,7 @@ def port_targets(porter: Porter) -> None:
         else:
             if source:
                 porter.edits.replace(node, source)
-                porter.rules.append(_RULE)
+                porter.rules.append(RULE)
                 rewritten.add(node)
     for call in porter.script.all(ast.Call):
         if use := porter.script.use(call.func):
@@ -163,7 +196,7 @@ def _port_cuda_shorthand(porter: Porter, call: ast.Call, use: Use) -> None:
     if all(each.arg in ("arch", "model") for each in call.keywords) and call.lineno == call.end_lineno:
         items = "".join(f", '{each.arg}': {porter.edits.text(each.value)}" for each in call.keywords)
         if all(isinstance(each.value, ast.Constant) and each.value.value for each in call.keywords):
-            porter.respell(use, Spelling(TARGET, (_RULE,)))
+            porter.respell(use, Spelling(TARGET, (RULE,)))
             porter.edits.put(
                 porter.edits.end(call.func), porter.edits.end(call), f"({{'kind': 'cuda'{items}}})"
             )

@@ -26,6 +26,8 @@ class Member:
     one_way: bool = False
     made_by: tuple[str, ...] = ()
     """For a common word: the object must be seen to come from a TVM function of one of these names."""
+    held_in: str = ""
+    """Or it must be seen to be an item of an attribute of this name."""
     witnesses: tuple[str, ...] = ()
     """What to look for on `owner` instead, in the order of `spellings`, for fields that classes hide."""
 
@@ -161,6 +163,7 @@ RULES: tuple[Rename | Member | Keyword | Text | FoldedArgument, ...] = (
     _rename("shared-ir", "tvm.relax.PrimValue tvm.relax.prim_value"),
     Keyword("shared-ir", ("dtype", "ty"), callee="Var"),
     Keyword("shared-ir", ("name_hint", "name"), callee="Var"),
+    Member("shared-ir", "tvm.relax.Var", ("name_hint", "name"), one_way=True, made_by=("Var",), held_in="params"),
     # Relax types
     *(
         _rename("struct-info", f"{kind}StructInfo {kind}Type", after="relax struct_info", one_way=True)

@@ -79,6 +79,14 @@ class Module:
 """
 
 
+def test_options_may_follow_a_notebook_or_a_model(cli, tmp_path):
+    notebook(tmp_path / "nb.ipynb", "1 / 0")
+    done = cli("capture", "--no-shrink", "nb.ipynb", "--json", "-o", "b.yaml", cwd=tmp_path)
+    assert (done.json()["bundle"], done.json()["failure"]["type"]) == ("b.yaml", "ZeroDivisionError")
+    done = cli("capture", "m.onnx", "--target", "cuda", "--json", cwd=tmp_path)
+    assert done.json()["error"] == "there is no model m.onnx"
+
+
 def test_capture_gives_tvms_own_error_from_the_last_definition(cli, tvm_python, tmp_path):
     folder = tmp_path / "notes"
     folder.mkdir()

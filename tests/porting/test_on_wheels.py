@@ -42,6 +42,12 @@ def test_an_old_script_runs_on_a_new_wheel(tvm_python, version):
     assert outcome.failure is None and "ok" in outcome.output
 
 
+@pytest.mark.parametrize("version", [slow("0.25.0.post1"), "0.27.0.post1"])
+def test_old_bindings_in_a_string_keep_their_meaning(tvm_python, version):
+    _, outcome = port_and_run(DATA / "bindings_in_a_string.py", tvm_python(version))
+    assert outcome.failure is None and "[7, 9, 11, 13]" in outcome.output
+
+
 def test_a_new_script_runs_on_an_older_wheel(tvm_python):
     ported, outcome = port_and_run(DATA / "written_for_0_27.py", tvm_python("0.25.0.post1"))
     assert "struct-info" in ported.rules

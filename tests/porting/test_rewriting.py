@@ -92,8 +92,44 @@ CHANGED = {
         "import tvm\ntvm.transform.PassContext(config={'s_tir.LoopPartition': {}},"
         " disabled_pass=['tirx.StmtSimplify'])",
     ),
+    "bindings": (
+        T + "@T.prim_func\ndef f(A):\n  a: T.int32 = 1\n  b = A[a] + 1\n  n = T.int32()\n  c = A[0:2]",
+        TX + "@T.prim_func(s_tir=True)\ndef f(A):\n  a: T.let[T.int32] = 1\n  b: T.let = A[a] + 1\n"
+        "  n = T.int32()\n  c = A[0:2]",
+    ),
+    "TVMScript in a string": (
+        "import tvm\nS = '''\n  @T.prim_func\n  def f(): T.block('a')'''",
+        "import tvm\nS = '''\n  @T.prim_func(s_tir=True)\n  def f(): T.sblock('a')'''",
+    ),
+    "Python in joined strings": (
+        r"""run("import tvm\n"  "x = {}; tvm.nd.array(\"a\")\n")""",
+        r"""run("import tvm\n"  "x = {}; tvm.runtime.tensor(\"a\")\n")""",
+    ),
+    "Python in an f-string": (
+        'S = f"""import tvm\ntvm.nd.array({{{n:3}}}), {m}\ntvm.compile(1, "llvm -mcpu={cpu}")"""',
+        'S = f"""import tvm\ntvm.runtime.tensor({{{n:3}}}), {m}\n'
+        'tvm.compile(1, \'{{"kind": "llvm", "mcpu": "{cpu}"}}\')"""',
+    ),
+    "name from a star": (
+        "from tvm.tir import *\nSchedule(unknown)",
+        "from tvm.tirx import *; from tvm.s_tir import Schedule\nSchedule(unknown)",
+    ),
+    "getattr": ("import tvm\ngetattr(tvm.nd, 'array')", "import tvm\ntvm.runtime.tensor"),
+    "target in parts": (
+        "import tvm\nB = 'cuda'\ntvm.compile(1, B + ' -arch=' + a), tvm.compile(1, 'cuda -arch=sm_%d' % n)",
+        "import tvm\nB = 'cuda'\n"
+        """tvm.compile(1, f'{{"kind": "cuda", "arch": "{a}"}}'), """
+        """tvm.compile(1, f'{{"kind": "cuda", "arch": "sm_{n}"}}')""",
+    ),
+    "name of a parameter": (
+        "import tvm\n[p.name_hint for p in f.params], [g.name_hint for g in m.functions]",
+        "import tvm\n[p.name for p in f.params], [g.name_hint for g in m.functions]",
+    ),
 }
 UNCHANGED = {
+    "docstring": "'''import tvm\ntvm.nd.array'''\nimport tvm",
+    "variable in a new kernel": TX + "@T.prim_func\ndef f():\n  a: T.int32 = 1\n  b = a + 1",
+    "getattr that fits": "import tvm\ngetattr(tvm, 'compile')",
     "text": "import tvm\n# tvm.nd.array\nprint('tvm.tir', 'llvm -mcpu=x', {'tir.noalias': 1})",
     "not imported": "import tvm\nnd.array, tir.Var, other.tvm.nd",
     "shadowed": "import tvm\ndef f(tvm): return tvm.nd\n[tvm.tir for tvm in ()]",
@@ -154,6 +190,23 @@ def test_every_python_file_and_inline_code_is_ported(features):
     ported = Sources(given).port(features).reproducer
     assert (ported.command[2], ported.files) == (after, {"lib/util.py": after, "notes.txt": before})
     assert given.files["lib/util.py"] == before
+
+
+def test_names_are_followed_through_other_files_and_the_command(features):
+    kernel, ported_kernel = (text.split("\n", 1)[1] for text in CHANGED["old function without blocks"])
+    files = {"common.py": T, "a.py": "from common import T\n" + kernel, "b.py": "from common import *\n" + kernel}
+    files["k.tvmscript"] = kernel
+    given = Reproducer(command=["python", "a.py", "--target=llvm -mcpu=x"], files=files)
+    ported = Sources(given).port(features).reproducer
+    assert [ported.files[name].endswith(ported_kernel) for name in files] == [False, True, True, True]
+    assert ported.command[2] == '--target={"kind": "llvm", "mcpu": "x"}'
+
+
+def test_bindings_go_back_to_a_tvm_whose_let_is_a_function(features):
+    older = features.model_copy(deep=True)
+    older.names["tvm.script.tirx.let"].parameters = ["v", "value"]
+    ported = sources(CHANGED["bindings"][1]).port(older).reproducer.files["a.py"]
+    assert ported.split("\n")[3:] == CHANGED["bindings"][0].split("\n")[3:]
 
 
 IMPORTABLE = ["te", "tir", "dlight as dl", "meta_schedule", "nd", "ffi"]

@@ -24,7 +24,9 @@ def text(name, rows, cols):
 
 
 def script(**more):
-    return Reproducer(command=["python", "a.py"], **{**more, "files": {"a.py": SCRIPT, **more.get("files", {})}})
+    return Reproducer(
+        command=["python", "a.py"], **{**more, "files": {"a.py": SCRIPT, **more.get("files", {})}}
+    )
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -44,7 +46,9 @@ def test_a_file_from_windows_keeps_its_form(encoding):
 
 
 def test_a_division_of_a_configured_size_stays_exact():
-    shapes = Shapes(script(files={"c.json": text("c.json", 64, 128)}), [], [], in_compiler=True, has_witness=False)
+    shapes = Shapes(
+        script(files={"c.json": text("c.json", 64, 128)}), [], [], in_compiler=True, has_witness=False
+    )
     assert shapes.may_probe((1, 1, 8)) and not shapes.may_probe((1, 1, 6))
 
 
