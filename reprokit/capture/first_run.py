@@ -27,7 +27,9 @@ class Run:
 
 
 def run_in_place(command: Command, runtime: Runtime, options: CaptureOptions, *, quiet: bool = False) -> Run:
-    settings = ProbeSettings(kernels=True, values=True, files=True, facts=True, check_cuda="if-passing")
+    settings = ProbeSettings(
+        kernels=True, values=True, files=True, facts=True, comparisons=True, check_cuda="if-passing"
+    )
     backtrace = {} if "RUST_BACKTRACE" in os.environ else {"RUST_BACKTRACE": "1"}
     # The user's own PYTHONPATH already holds these, in their own order.
     in_place = Runtime(runtime.label, runtime.python)

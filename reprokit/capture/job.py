@@ -45,6 +45,10 @@ def _check(path: Path, options: CaptureOptions) -> None:
         compile_pattern(options.metric, "--metric")
     if options.fail_on:
         compile_pattern(options.fail_on, "--fail-on")
+    if options.right_output and not options.wrong_output:
+        raise InputError("--right-output goes with --wrong-output")
+    if options.fail_if not in (None, "unequal", "caught", "child"):
+        raise InputError("--fail-if takes unequal, caught or child")
     if options.repeat < 1:
         raise InputError("--repeat must be at least 1")
     for pattern in options.include:

@@ -2,9 +2,10 @@
 
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from reprokit.errors import InputError
 from reprokit.runtime.interpreters import chosen_by_launcher
@@ -22,6 +23,12 @@ class CaptureOptions:
     python: str | Path | None = None
     timeout: float | None = DEFAULT_TIMEOUT
     fail_on: str | None = None
+    fail_if: Literal["unequal", "caught", "child"] | None = None
+    """In a run that exits 0: unequal results, an error from TVM that it caught, or a child that crashed."""
+    wrong_output: str | None = None
+    right_output: str | None = None
+    ask: Callable[[str], bool] | None = None
+    """Asks the user whether such a fault is the failure."""
     repeat: int = 1
     confirm: bool = True
     """Run the bundle again from its own files, to see that it stands alone and fails every time."""

@@ -2,18 +2,19 @@
 
 import os
 import shlex
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
 
-from reprokit.cli.common import JsonOption, PythonOption, print_json, result, say
+from reprokit.cli.common import JsonOption, PythonOption, confirm, print_json, result, say
 from reprokit.errors import InputError
 
 # Everything from the script on is the script's own.
 CONTEXT = {"allow_interspersed_args": False, "ignore_unknown_options": True}
-_SURELY_OURS = {"--no-shrink", "--python", "--fail-on"}
+_SURELY_OURS = {"--no-shrink", "--python", "--fail-on", "--fail-if", "--wrong-output"}
 
 
 class Parser(TyperCommand):
@@ -67,6 +68,20 @@ def command(
     ] = None,
     fail_on: Annotated[
         str | None, typer.Option(metavar="REGEX", help="Matching output or log lines are a failure.")
+    ] = None,
+    fail_if: Annotated[
+        Literal["unequal", "caught", "child"] | None,
+        typer.Option(
+            help="In a run that exits 0, this is the failure: unequal results, a caught error from TVM, "
+            "or a child that crashed."
+        ),
+    ] = None,
+    wrong_output: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Printing this is the failure. Numbers are compared as numbers."),
+    ] = None,
+    right_output: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What the script should print instead.")
     ] = None,
     repeat: Annotated[
         int, typer.Option(metavar="N", min=1, help="Run N times, to measure a flaky failure.")
@@ -133,6 +148,10 @@ def command(
         target=target,
         timeout=timeout or None,
         fail_on=fail_on,
+        fail_if=fail_if,
+        wrong_output=wrong_output,
+        right_output=right_output,
+        ask=confirm if sys.stdin.isatty() and sys.stderr.isatty() and not as_json else None,
         repeat=repeat,
         metric=metric,
         threshold=threshold,
@@ -150,11 +169,11 @@ def command(
         if as_json:
             print_json({"bundle": None, "failure": None, "notes": captured.notes})
         else:
-            passed = (
-                "No slowdown was shown"
-                if metric
-                else f"It passed{f' all {repeat} runs' if repeat > 1 else ''}"
-            )
+            passed = f"It passed{f' all {repeat} runs' if repeat > 1 else ''}"
+            if metric:
+                passed = "No slowdown was shown"
+            elif any("--fail-if" in note for note in captured.notes):
+                passed = "It exited 0"
             result("\n".join([f"{passed}, so no bundle was written.", *captured.notes]))
         raise typer.Exit(1)
     from reprokit.report.summary import next_command, summary

@@ -55,7 +55,9 @@ def _is_scalar(script: Names, value: ast.expr, kernel: ast.AST) -> bool:
             return not any(isinstance(side, ast.List | ast.Tuple) for side in (value.left, value.right))
         case ast.Subscript(value=ast.Name(id=buffer), slice=index):
             is_region = any(isinstance(part, ast.Slice) for part in ast.walk(index))
-            is_list = any(isinstance(each.value, ast.List | ast.Tuple) for each in script.bindings(buffer, value))
+            is_list = any(
+                isinstance(each.value, ast.List | ast.Tuple) for each in script.bindings(buffer, value)
+            )
             return script.scope_of(buffer, value) is kernel and not is_region and not is_list
         case ast.Call(args=[_, *_]):
             return bool(script.path(value.func) and _GIVES_A_SCALAR.fullmatch(last_name(value)))

@@ -62,7 +62,9 @@ def port_members(porter: Porter, own_attributes: set[str], own_modules: set[str]
                 for path in porter.script.origins(node.value)
                 if not path.startswith(".") and path.partition(".")[0] not in own_modules
             }
-            is_held = rule.held_in and {last_name(each) for each in porter.script.values(node.value)} == {rule.held_in}
+            is_held = rule.held_in and {last_name(each) for each in porter.script.values(node.value)} == {
+                rule.held_in
+            }
             if word and (is_held or _may_be_tvms(rule, origins, node.attr in own_attributes)):
                 porter.edits.rename_attribute(node, word)
                 porter.rules.append(rule.rule)

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 from reprokit.source.file import Source, Span, parse
 
-MAY_BE_CODE = re.compile(r"\b(?:import|from) [\w, ]*tvm|@[TIR]\.(?:prim_func|ir_module|function)|@tvm\.script")
+MAY_BE_CODE = re.compile(
+    r"\b(?:import|from) [\w, ]*tvm|@[TIR]\.(?:prim_func|ir_module|function)|@tvm\.script"
+)
 
 _OPENING = re.compile(r"""(?:\s|\\|#[^\n]*)*([A-Za-z]{0,2})('''|\"\"\"|'|")""")
 _ESCAPES = {"\n": "", "n": "\n", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
@@ -91,7 +93,9 @@ class Embedded:
             written = first.style.escaped(new)
             if written is None or first.style != last.style:
                 return []
-            restored = _STAND_IN.sub(lambda found: self._fields[int(found[1])], written) if self._fields else written
+            restored = (
+                _STAND_IN.sub(lambda found: self._fields[int(found[1])], written) if self._fields else written
+            )
             edits.append(((first.span[0], last.span[1]), restored))
         return edits
 
@@ -99,7 +103,9 @@ class Embedded:
 def embedded_code(source: Source) -> Iterator[Embedded]:
     """The strings that parse as Python and mention TVM. Docstrings are only text."""
     for node in source.nodes:
-        is_string = isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str))
+        is_string = isinstance(node, ast.JoinedStr) or (
+            isinstance(node, ast.Constant) and isinstance(node.value, str)
+        )
         if not is_string or not isinstance(node, ast.expr) or isinstance(source.parents[node], ast.Expr):
             continue
         if MAY_BE_CODE.search(source.text, *source.span(node)) and not any(

@@ -57,7 +57,11 @@ def with_explicit_names(script: Names, exports: Exports, exists: Callable[[str],
             if path and (word in own or exists(path)):
                 edits.append(statement, f"; {import_text(path, word)}")
     for statement in script.all(ast.ImportFrom):
-        own = {} if may_ask(statement.module or "") else exports.get((statement.module or "").rpartition(".")[2], {})
+        own = (
+            {}
+            if may_ask(statement.module or "")
+            else exports.get((statement.module or "").rpartition(".")[2], {})
+        )
         for alias in statement.names:
             if alias.name in own:
                 edits.append(statement, f"; {import_text(own[alias.name], alias.asname or alias.name)}")

@@ -159,8 +159,7 @@ class Porter:
         kept = statement.module if statement.module in modules else next(iter(modules), None)
         leaving = [alias for alias, (module, _) in homes.items() if module != kept]
         others = "; ".join(
-            import_text(".".join(filter(None, homes[alias])), alias.asname or alias.name)
-            for alias in leaving
+            import_text(".".join(filter(None, homes[alias])), alias.asname or alias.name) for alias in leaving
         )
         if not kept:
             self.edits.replace(statement, others)

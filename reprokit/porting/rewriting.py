@@ -80,13 +80,17 @@ class Sources:
         log = _Log()
         texts = {name: self._port(script, features, log) for name, script in self._scripts.items()}
         command = [targets.ported_argument(word, features) for word in self._reproducer.command]
-        variables = {name: targets.ported_argument(text, features) for name, text in self._reproducer.variables.items()}
+        variables = {
+            name: targets.ported_argument(text, features) for name, text in self._reproducer.variables.items()
+        }
         if (command, variables) != (self._reproducer.command, self._reproducer.variables):
             log.rules.append(targets.RULE)
         if _INLINE in texts:
             command[2] = texts.pop(_INLINE)
         parts = {"command": command, "variables": variables, "files": self._reproducer.files | texts}
-        return Ported(self._reproducer.model_copy(update=parts), list(dict.fromkeys(log.rules)), _outermost(log.missing))
+        return Ported(
+            self._reproducer.model_copy(update=parts), list(dict.fromkeys(log.rules)), _outermost(log.missing)
+        )
 
     def _port(self, script: Names, features: Features, log: _Log) -> str:
         """First the code in its strings, then the script itself."""

@@ -61,7 +61,9 @@ class Shapes:
         *,
         in_compiler: bool,
         has_witness: bool,
+        fixed_output: bool = False,
     ) -> None:
+        """`fixed_output` says that the failure is a printed value, which may be wrong at one shape only."""
         names = [*(param.name for param in params), *(old.name.partition("#")[0] for old in earlier)]
         self.found = find_sizes(reproducer, names)
         parsed = {source.path for source in self.found.sources}
@@ -78,13 +80,15 @@ class Shapes:
         self._earlier = earlier
         self._in_compiler = in_compiler
         self._params = [next((p for p in params if p.covers(size)), None) for size in self.found.sizes]
-        self._held = self._sizes_to_hold(unchecked=not (in_compiler or has_witness))
+        self._held = self._sizes_to_hold(
+            unchecked=not (in_compiler or has_witness), fixed_output=fixed_output
+        )
         self._is_sound = soundness.arithmetic_holds(self.found)
 
-    def _sizes_to_hold(self, *, unchecked: bool) -> set[int]:
-        if unchecked and soundness.expects_fixed_numbers(self.found):
+    def _sizes_to_hold(self, *, unchecked: bool, fixed_output: bool) -> set[int]:
+        if unchecked and (fixed_output or soundness.expects_fixed_numbers(self.found)):
             held = set(range(len(self.found.sizes)))
-            why = "the script compares with fixed numbers, and no version is known to pass"
+            why = "the result is compared with fixed numbers, and no version is known to pass"
         else:
             held = set(soundness.spelt_out(self.found))
             why = "other numbers in the kernel seem to have been worked out from it"

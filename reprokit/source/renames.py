@@ -163,7 +163,9 @@ RULES: tuple[Rename | Member | Keyword | Text | FoldedArgument, ...] = (
     _rename("shared-ir", "tvm.relax.PrimValue tvm.relax.prim_value"),
     Keyword("shared-ir", ("dtype", "ty"), callee="Var"),
     Keyword("shared-ir", ("name_hint", "name"), callee="Var"),
-    Member("shared-ir", "tvm.relax.Var", ("name_hint", "name"), one_way=True, made_by=("Var",), held_in="params"),
+    Member(
+        "shared-ir", "tvm.relax.Var", ("name_hint", "name"), one_way=True, made_by=("Var",), held_in="params"
+    ),
     # Relax types
     *(
         _rename("struct-info", f"{kind}StructInfo {kind}Type", after="relax struct_info", one_way=True)

@@ -194,7 +194,11 @@ def test_every_python_file_and_inline_code_is_ported(features):
 
 def test_names_are_followed_through_other_files_and_the_command(features):
     kernel, ported_kernel = (text.split("\n", 1)[1] for text in CHANGED["old function without blocks"])
-    files = {"common.py": T, "a.py": "from common import T\n" + kernel, "b.py": "from common import *\n" + kernel}
+    files = {
+        "common.py": T,
+        "a.py": "from common import T\n" + kernel,
+        "b.py": "from common import *\n" + kernel,
+    }
     files["k.tvmscript"] = kernel
     given = Reproducer(command=["python", "a.py", "--target=llvm -mcpu=x"], files=files)
     ported = Sources(given).port(features).reproducer
