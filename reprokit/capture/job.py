@@ -19,7 +19,8 @@ from reprokit.execute import variables
 from reprokit.execute.janitor import scratch_folder
 from reprokit.execute.launch import TIMED_BY_PROBE
 from reprokit.execute.output import compile_pattern
-from reprokit.progress import Progress, silent
+from reprokit.execute.session import session
+from reprokit.progress import Progress, Update, silent
 from reprokit.runtime.interpreters import interpreter_runtime
 
 if TYPE_CHECKING:
@@ -124,7 +125,10 @@ def capture(
     runtime = interpreter_runtime(options.python or command.python)
     shown = [str(runtime.python) if command.words[0] == "python" else command.words[0], *command.words[1:]]
     progress(f"Running {shlex.join(words if command.scripts else shown)}")
-    with _on_disk(command) as command, ThreadPoolExecutor(1) as background:
+    with session() as shared, _on_disk(command) as command, ThreadPoolExecutor(1) as background:
+        # A neighbour would spoil a measurement.
+        if options.confirm and not options.metric:
+            background.submit(shared.warm_up, command.words, runtime, options.variables)
         preparing = background.submit(_prepare)
         first = run_in_place(command, runtime, options)
         machine = preparing.result()
@@ -134,4 +138,8 @@ def capture(
     if captured.bundle is None and _MODEL_SCRIPT in command.scripts:
         # Its last line says whether the model was run, or only compiled.
         captured.notes += first.ended.output.text.splitlines()[-1:]
+    if captured.bundle:
+        from reprokit.failure.signature import headline
+
+        progress(Update(headline(captured.bundle.failure), "Capture", done=True))
     return captured

@@ -1,11 +1,11 @@
 """Python and TVMScript that a script holds in a string: read it out, and write a changed text back."""
 
 import ast
-import os
 import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from reprokit.source.file import Source, Span, parse
 
@@ -87,7 +87,7 @@ class Embedded:
                 continue
             first, last = line[-len(old)], line[-1]
             # The end of the line stays as it is written, in case that is the end of the string.
-            kept = len(os.path.commonprefix([old[:0:-1], new[::-1]]))
+            kept = len(list(takewhile(bool, map(str.__eq__, old[:0:-1], new[::-1]))))
             if kept and line[-kept].span != line[-kept - 1].span:
                 new, last = new[:-kept], line[-kept - 1]
             written = first.style.escaped(new)
