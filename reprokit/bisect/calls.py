@@ -1,42 +1,35 @@
-"""Finds which of the project's Python functions a reproducer calls. Only a guess depends on it."""
+"""Finds which of the project's functions a reproducer calls. Only a guess depends on it."""
 
-import re
+import base64
+import json
+import zlib
 from collections.abc import Sequence
+from pathlib import Path
 
 from reprokit.bundle.reproducer import PYTHON, Reproducer
+from reprokit.probe import calls
 
 _RECORDER = "_reprokit_calls.py"
-_SOURCE = """\
-import atexit, os, runpy, sys
-homes = tuple(os.path.dirname(__import__(name).__file__) + os.sep for name in sys.argv[1].split(","))
-called = set()
+_MOST_BYTES = 20_000_000
 
-@atexit.register
-def report():
-    sys.setprofile(None)
-    for code in called:
-        for home in homes:
-            if code.co_filename.startswith(home):
-                file = os.path.relpath(code.co_filename, os.path.dirname(home[:-1]))
-                print("\\n[called]", file, code.co_name, end="")
-    print()
-
-sys.argv = sys.argv[2:]
-sys.path.insert(0, os.path.dirname(os.path.abspath(sys.argv[0])))
-sys.setprofile(lambda frame, event, value: called.add(frame.f_code))
-runpy.run_path(sys.argv[0], run_name="__main__")
-"""
+Call = tuple[str, str]
+"""A Python file and a function in it, or an empty path and a compiled function."""
 
 
 def recording_calls(reproducer: Reproducer, modules: Sequence[str]) -> Reproducer | None:
-    """The reproducer, made to print its calls. None unless it is a plain script."""
-    match reproducer.command:
-        case [program, script, *arguments] if program == PYTHON and script in reproducer.files and modules:
-            command = [PYTHON, _RECORDER, ",".join(modules), script, *arguments]
-            files = {**reproducer.files, _RECORDER: _SOURCE}
-            return reproducer.model_copy(update={"command": command, "files": files, "fail_on": None})
-    return None
+    """The reproducer, made to print its calls. None unless it runs a script or a module, such as pytest."""
+    program, *arguments = reproducer.command
+    if program != PYTHON or not modules or not arguments or arguments[0] not in ("-m", *reproducer.files):
+        return None
+    command = [PYTHON, _RECORDER, ",".join(modules), *arguments]
+    files = {**reproducer.files, _RECORDER: Path(calls.__file__).read_text(encoding="utf-8")}
+    return reproducer.model_copy(update={"command": command, "files": files, "fail_on": None})
 
 
-def calls_in(output: str) -> list[tuple[str, str]]:
-    return sorted(set(re.findall(r"^\[called\] (\S+) (\w+)$", output, re.MULTILINE)))
+def calls_in(output: str) -> list[Call]:
+    packed = output.rpartition(f"\n{calls.MARK}")[2].partition("\n")[0]
+    try:
+        text = zlib.decompressobj().decompress(base64.b64decode(packed), _MOST_BYTES)
+        return [(str(file), str(name)) for file, name in json.loads(text)]
+    except (ValueError, TypeError, zlib.error):  # The run was cut short.
+        return []

@@ -1,7 +1,7 @@
 """What each commit of a line changed, read once for both the guesses and the estimates."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from reprokit.builder.repository import Repository
@@ -9,7 +9,6 @@ from reprokit.builder.repository import Repository
 _COMMITS_AT_ONCE = 100
 _MOST_CHARACTERS_OF_A_FILE = 200_000
 _WORD = re.compile(r"[A-Za-z_]\w{2,}")
-_FUNCTION = re.compile(r"^(?:@@.*@@|[-+])\s*(?:async )?def (\w+)", re.MULTILINE)
 _NOT_THE_PRODUCT = re.compile(r"(^|/)(tests?|docs?|ci|docker|examples|\.github)/|\.(md|rst)$")
 
 
@@ -22,8 +21,6 @@ class CommitChange:
     """In the changed lines and names of the product's files."""
     side_words: set[str] = field(default_factory=set)
     """In its tests and documents."""
-    functions: set[tuple[str, str]] = field(default_factory=set)
-    """The Python file and function of each changed line."""
 
     @property
     def product_files(self) -> list[str]:
@@ -40,9 +37,6 @@ def words_in(text: str) -> set[str]:
 
 
 def read_changes(repository: Repository, commits: Sequence[str]) -> list[CommitChange]:
-    # Makes git name the enclosing method of a hunk, not only the enclosing class.
-    (repository.folder / "info").mkdir(exist_ok=True)
-    (repository.folder / "info/attributes").write_text("*.py diff=python\n")
     options = ("--no-walk=unsorted", "-p", "-U0", "--no-ext-diff", "--diff-merges=first-parent")
     changes: list[CommitChange] = []
     for start in range(0, len(commits), _COMMITS_AT_ONCE):
@@ -52,18 +46,20 @@ def read_changes(repository: Repository, commits: Sequence[str]) -> list[CommitC
     return changes
 
 
+def patches_in(text: str) -> Iterator[tuple[str, str]]:
+    """The path and the patch of each file in git's output."""
+    for patch in text.split("\ndiff --git ")[1:]:
+        yield patch.partition("\n")[0].rpartition(" b/")[2].strip('"'), patch
+
+
 def _parse(entry: str) -> CommitChange:
-    subject, *patches = entry.split("\ndiff --git ")
-    change = CommitChange(subject.strip())
-    for patch in patches:
-        path = patch.partition("\n")[0].rpartition(" b/")[2].strip('"')
+    change = CommitChange(entry.partition("\n")[0].strip())
+    for path, patch in patches_in(entry):
         patch = patch[:_MOST_CHARACTERS_OF_A_FILE]
         change.files.append(path)
         if "Subproject commit " in patch:
             change.submodules.append(path)
         (change.side_words if _NOT_THE_PRODUCT.search(path) else change.words).update(words_in(patch))
-        if path.endswith(".py"):
-            change.functions.update((path, name) for name in _FUNCTION.findall(patch))
     return change
 
 

@@ -1,12 +1,14 @@
 """Estimates how long each probe would take, from the include graph and what is already built."""
 
+import math
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from reprokit.bisect.changes import CommitChange
-from reprokit.builder.native.batches import BATCH_SIZES
+from reprokit.builder.native.batches import BATCH_SIZES, SOURCES_WORTH_A_HEADER
+from reprokit.builder.native.sources import COMMON_HEADER_SHARE
 from reprokit.builder.project import HEADER_SUFFIXES, SOURCE_SUFFIXES, Project, compiled_sources
 from reprokit.builder.repository import Repository
 
@@ -18,13 +20,17 @@ _NATIVE = 1
 
 class Costs:
     def __init__(
-        self, repository: Repository, ends: Sequence[Project], changes: Sequence[CommitChange]
+        self,
+        repository: Repository,
+        ends: Sequence[Project],
+        changes: Sequence[CommitChange],
+        batch_size: int = BATCH_SIZES[0],
     ) -> None:
         sources = compiled_sources(ends[-1].files)
         self.files = len(sources)
-        self._batches = self.files // BATCH_SIZES[0] + 1
+        self._batches = self.files // batch_size + 1
         everything = (1 << self._batches + 1) - 1
-        graphs = [_IncludeGraph(repository, end) for end in ends]
+        graphs = [_IncludeGraph(repository, end, batch_size) for end in ends]
         self._masks = [0]
         for change in changes:
             mask = everything if change.submodules else 0
@@ -61,9 +67,11 @@ class Costs:
 class _IncludeGraph:
     """Includes are matched by the end of a path, which is near enough and needs no configured build."""
 
-    def __init__(self, repository: Repository, project: Project) -> None:
+    def __init__(self, repository: Repository, project: Project, batch_size: int) -> None:
         sources = compiled_sources(project.files)
-        self._batch = {path: 2 << number // BATCH_SIZES[0] for number, path in enumerate(sources)}
+        self._batch = {path: 2 << number // batch_size for number, path in enumerate(sources)}
+        is_precompiled = batch_size > 1 and len(sources) >= SOURCES_WORTH_A_HEADER
+        self._users_of_a_common_header = COMMON_HEADER_SHARE * len(sources) if is_precompiled else math.inf
         self._includers: dict[str, list[str]] = defaultdict(list)
         self._known: dict[str, int] = {}
         patterns = [f"*{suffix}" for suffix in SOURCE_SUFFIXES + HEADER_SUFFIXES]
@@ -82,5 +90,7 @@ class _IncludeGraph:
                 fresh = {user for ending in endings for user in self._includers.get(ending, ())} - seen
                 seen |= fresh
                 pending += fresh
-            self._known[path] = mask
+            # A common header is precompiled, and so is part of every batch.
+            is_common = len(seen & self._batch.keys()) >= self._users_of_a_common_header
+            self._known[path] = -1 if is_common else mask
         return self._known[path]

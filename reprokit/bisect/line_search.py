@@ -5,18 +5,20 @@ from dataclasses import dataclass
 
 from reprokit.bisect.changes import read_changes
 from reprokit.bisect.costs import Costs
+from reprokit.bisect.coverage import Coverage
+from reprokit.bisect.pace import Pace
 from reprokit.bisect.prober import Prober
 from reprokit.bisect.probes import Probed, Target
 from reprokit.bisect.suspicion import clues_of, weigh
 from reprokit.builder.history import Line
 from reprokit.builder.project import Project
 from reprokit.builder.repository import Repository
-from reprokit.progress import count, duration
+from reprokit.progress import Update, count, duration
 from reprokit.search.bisection import Search
 
-_CPU_SECONDS_PER_FILE = {"fast": 0.7, "batched": 1.5, "plain": 9.0}
-"""First guesses for template-heavy C++, replaced by the first build's own time."""
 _CHEAP_BUILD_SECONDS = 30
+_NATIVE_STEPS_WORTH_COVERAGE = 8
+_SHARE_WORTH_FRESH_COVERAGE = 0.5
 _PATIENCE_IN_BUILDS = 5
 _LEAST_PATIENCE_SECONDS = 900
 
@@ -47,12 +49,13 @@ class LineSearch:
         self._costs = Costs(repository, ends, self.changes)
         builder = prober.runner.builder
         self._project = builder.project(self.targets[-1].commit)
-        per_file = _CPU_SECONDS_PER_FILE[builder.recipe.steps(self._project, builder.tools)[0]]
-        self._build_seconds = self._costs.files * per_file / builder.recipe.cores
+        step = builder.recipe.steps(self._project, builder.tools)[0]
+        self._pace = Pace(repository.key, step, builder.recipe.cores, self._costs.files)
+        self._is_dear = min(self._pace.guess, self._build_seconds) >= _CHEAP_BUILD_SECONDS
         self._trial_seconds = 3 + (prober.runner.setup.bundle.seconds or 0)
         cached = builder.built_commits()
         self._built = {position for position, commit in enumerate(line.commits) if commit in cached}
-        self._ran: list[tuple[str, str]] | None = None
+        self._coverage, self._recorded = Coverage(repository, line.steps, self.changes), False
         self._clues = clues_of(
             prober.runner.setup.bundle, self._project.declared.modules, repository, line.commits[-1]
         )
@@ -65,12 +68,16 @@ class LineSearch:
 
         own = prober.runner.setup.bundle.environment.tvm.commit or ""
         for position, commit in enumerate(line.commits):
-            if len(own) >= 7 and commit.startswith(own) and self._build_seconds >= _CHEAP_BUILD_SECONDS:
+            if len(own) >= 7 and commit.startswith(own) and self._is_dear:
                 # Assume that the bundle's own commit fails. It is run if the result comes to rest on it.
                 self.search.tell(position, True)
 
+    @property
+    def _build_seconds(self) -> float:
+        return self._pace.build_seconds
+
     def _weights(self) -> list[float]:
-        return weigh(self._clues, self.line, self.changes, self._ran or ())
+        return weigh(self._clues, self.line, self.changes, self._coverage.nearness())
 
     def _estimates(self) -> list[float]:
         shares = self._costs.shares_of_a_build(self._built)
@@ -97,7 +104,7 @@ class LineSearch:
             [position for position, target in enumerate(self.targets) if self._prober.remembers(target)]
         )
         # Ends that are dear to build are left until the answers lead there, which they rarely do.
-        if ends_first or self.expectation.check_ends or self._build_seconds < _CHEAP_BUILD_SECONDS:
+        if ends_first or self.expectation.check_ends or not self._is_dear:
             self._ask([end for end in (len(self.targets) - 1, 0) if end not in self.seen])
         self._narrow()
         while (self.search.change or not self.gave_up) and not self._confirm_edges():
@@ -135,9 +142,8 @@ class LineSearch:
             estimates = self._estimates()
             left = self.search.open_positions
             about = duration(max(estimates[position] for position in chosen))
-            self._prober.progress(
-                f"{count(len(left), 'commit')} still open; the next probe should take {about}"
-            )
+            status = f"{count(len(left), 'commit')} still open; the next probe should take {about}"
+            self._prober.progress(Update(status, "Bisect"))
             answers = self._ask(chosen)
             blind = all(seen.answer is None for seen in answers)
             wasted = (
@@ -161,8 +167,7 @@ class LineSearch:
         return self.seen[position]
 
     def _ask(self, positions: list[int]) -> list[Probed]:
-        shares = self._costs.shares_of_a_build(self._built)
-        record_calls = self._ran is None and self._build_seconds >= _CHEAP_BUILD_SECONDS
+        record_calls = self._wants_coverage(positions)
         answers = self._prober.ask([self.targets[position] for position in positions], record_calls)
         for position, seen in zip(positions, answers, strict=True):
             self.search.tell(position, seen.answer)
@@ -171,10 +176,17 @@ class LineSearch:
                 continue
             self._built.add(position)
             self._trial_seconds = (self._trial_seconds + seen.trial_seconds) / 2
-            if seen.builds and shares[position] >= 1:
-                # No lower: stored objects from outside this line may have made it quick.
-                self._build_seconds = max(seen.build_seconds, self._build_seconds / 2)
-            if self._ran is None and seen.ran is not None:
-                self._ran = seen.ran
+            self._pace.learn(seen.build_seconds, seen.compiled)
+            if seen.ran is not None:
+                self._recorded = True
+                self._coverage.add(seen.ran)
                 self.search.reweigh(self._weights())
         return answers
+
+    def _wants_coverage(self, positions: list[int]) -> bool:
+        """It costs one more run: at the first build, and at any that is mostly new code."""
+        is_dear = self._build_seconds >= _CHEAP_BUILD_SECONDS
+        if not self._recorded:
+            return is_dear or self._costs.native_steps >= _NATIVE_STEPS_WORTH_COVERAGE
+        shares = self._costs.shares_of_a_build(self._built)
+        return is_dear and any(shares[position] >= _SHARE_WORTH_FRESH_COVERAGE for position in positions)

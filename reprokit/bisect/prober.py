@@ -86,10 +86,7 @@ class Prober:
 
     def _probe(self, questions: list[Question]) -> Iterator[tuple[int, Probed]]:
         def here(at: int) -> Probed:
-            label = questions[at].target.label
-            return self.runner.probe(
-                self.ledger.oracle, questions[at], lambda step: self.progress(f"{label}: {step}")
-            )
+            return self.runner.probe(self.ledger.oracle, questions[at], self.progress)
 
         positions = range(len(questions))
         if self._workers.remote:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reprokit.bisect.calls import Call
 from reprokit.builder.native.job import Step
 from reprokit.oracle.experiment import Controls, Evidence
 
@@ -41,9 +42,11 @@ class Probed:
     evidence: Evidence
     code: str = ""
     """What the kernels compiled to, if that was asked."""
-    ran: list[tuple[str, str]] | None = None
-    """The Python files and functions that were called, if that was asked."""
+    ran: list[Call] | None = None
+    """The functions that were called, if that was asked."""
     builds: int = 0
+    compiled: int = 0
+    """How many files the build had to compile."""
     build_seconds: float = 0.0
     trial_seconds: float = 0.0
 

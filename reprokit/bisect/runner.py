@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from packaging.utils import canonicalize_name
 
-from reprokit.bisect.calls import calls_in, recording_calls
+from reprokit.bisect.calls import Call, calls_in, recording_calls
+from reprokit.bisect.pace import BuildWatch
 from reprokit.bisect.probes import Probed, Question, Target
 from reprokit.builder.builder import Builder
 from reprokit.builder.commit import Request
@@ -70,11 +71,13 @@ class CommitRunner:
 
     def probe(self, oracle: Oracle, question: Question, progress: Progress) -> Probed:
         started, built = time.monotonic(), set[str]()
+        watch = BuildWatch(progress, "Bisect", question.target.label)
         try:
-            probed = self._build_and_ask(oracle, question, progress, built)
+            probed = self._build_and_ask(oracle, question, watch, built)
         except RuntimeUnavailable as error:
             probed = Probed(Evidence(verdict="unavailable", detail=str(error)))
-        probed.builds, probed.build_seconds = len(built), time.monotonic() - started - probed.trial_seconds
+        probed.builds, probed.build_seconds = len(built), probed.build_seconds or time.monotonic() - started
+        probed.compiled = watch.compiled
         if probed.build_seconds > _SECONDS_WORTH_A_PRUNE:
             prune(self.setup.cache_bytes)
         return probed
@@ -87,6 +90,7 @@ class CommitRunner:
         built: set[str],
         extras: tuple[str, ...] = (),
     ) -> Probed:
+        started = time.monotonic()
         target, commit = question.target, self._commit_for(question.target)
         request = Request(target.date, dict(target.pins), extras, question.own_build, question.least_step)
         with self.builder.runtime(commit, progress, request, built) as runtime:
@@ -101,7 +105,7 @@ class CommitRunner:
                     for name in added
                 ]
                 probed = Probed(seen.but(notes=[*seen.notes, *notes], outcome=None, form=None))
-                probed.trial_seconds = time.monotonic() - ready
+                probed.build_seconds, probed.trial_seconds = ready - started, time.monotonic() - ready
                 # Recording can hide a race, so it gets a run of its own, which is not judged.
                 if (
                     seen.form
@@ -115,7 +119,9 @@ class CommitRunner:
                     probed.code = self._code(seen.form, runtime, limit) if question.record_code else ""
                 return probed
         progress(f"installing {lacking}, which it needs and lists as optional")
-        return self._build_and_ask(oracle, question, progress, built, (*extras, lacking))
+        probed = self._build_and_ask(oracle, question, progress, built, (*extras, lacking))
+        probed.build_seconds += ready - started
+        return probed
 
     def _lacking_extra(self, seen: Evidence, commit: str) -> str | None:
         """Only a package that the commit names: any other module's name may be a stranger's on the index."""
@@ -124,9 +130,9 @@ class CommitRunner:
         name = canonicalize_name(missing[1]) if missing else None
         return name if name in self.builder.project(commit).declared.extras else None
 
-    def _calls(self, form: Reproducer, runtime: Runtime, commit: str, limit: float) -> list[tuple[str, str]]:
+    def _calls(self, form: Reproducer, runtime: Runtime, commit: str, limit: float) -> list[Call]:
         recording = recording_calls(form, self.builder.project(commit).declared.modules)
-        if not recording or policy(self.setup.bundle.failure).stops_process:
+        if not recording:
             return []
         return calls_in(run_trial(recording, runtime, self.backend, time_limit=limit).output)
 

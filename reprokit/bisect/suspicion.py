@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from reprokit.bisect.changes import CommitChange, fold, same_file, touching, words_in
+from reprokit.bisect.changes import CommitChange, fold, touching, words_in
+from reprokit.bisect.coverage import RAN
 from reprokit.builder.history import Line
 from reprokit.builder.repository import Repository
 from reprokit.bundle.model import Bundle
@@ -57,12 +58,14 @@ def clues_of(bundle: Bundle, packages: Collection[str], repository: Repository, 
 
 
 def weigh(
-    clues: Clues, line: Line, changes: Sequence[CommitChange], ran: Collection[tuple[str, str]] = ()
+    clues: Clues, line: Line, changes: Sequence[CommitChange], nearness: Sequence[float] | None = None
 ) -> list[float]:
-    """A weight for each position of the line. `ran` holds the Python files and functions that were called."""
-    prior = _without_clues(line, changes, ran)
+    """A weight for each position of the line. `nearness` is from `Coverage`, once a build has been run."""
+    prior = _without_clues(line, changes)
+    if nearness:
+        prior = [min(plausible, near) for plausible, near in zip(prior, nearness, strict=True)]
     suspicion = [0.0] * len(changes)
-    for strength, matches in _fits(clues, changes, ran):
+    for strength, matches in _fits(clues, changes, nearness):
         # A clue is shared among the commits that it fits: the fewer, the more it says. A small commit
         # that fits is a better suspect than a sweeping one, which fits everything.
         fits = [
@@ -80,33 +83,20 @@ def weigh(
     return [0.0, *(even * plausible + scale * value for plausible, value in zip(prior, pointed, strict=True))]
 
 
-def _without_clues(
-    line: Line, changes: Sequence[CommitChange], ran: Collection[tuple[str, str]]
-) -> list[float]:
+def _without_clues(line: Line, changes: Sequence[CommitChange]) -> list[float]:
     left_behind = Counter(change.subject for change in changes[: line.turn])
     on_both_sides = {change.subject for change in changes[line.turn :] if left_behind[change.subject]}
     weights = []
     for change in changes:
-        files = change.product_files
-        weight = 1.0 if files else 0.02
+        weight = 1.0 if change.product_files else 0.02
         if change.subject in on_both_sides:  # Both ends have it, so it cannot be what tells them apart.
             weight *= 0.02
-        if ran and all(path.endswith(".py") for path in files) and not _changes_what_ran(change, ran):
-            weight *= 0.1
         weights.append(weight)
     return weights
 
 
-def _changes_what_ran(change: CommitChange, ran: Collection[tuple[str, str]]) -> bool:
-    return any(
-        name == function and same_file(path, file)
-        for path, name in change.functions
-        for file, function in ran
-    )
-
-
 def _fits(
-    clues: Clues, changes: Sequence[CommitChange], ran: Collection[tuple[str, str]]
+    clues: Clues, changes: Sequence[CommitChange], nearness: Sequence[float] | None
 ) -> Iterator[tuple[float, list[float]]]:
     """How much each clue counts, and how well each commit fits it."""
     titles = [words_in(change.subject) for change in changes]
@@ -118,8 +108,8 @@ def _fits(
         yield strength, list(fits)
     for file in clues.files:
         yield 0.5, list(map(float, touching(changes, file)))
-    if ran:
-        yield 1.0, [float(_changes_what_ran(change, ran)) for change in changes]
+    if nearness:
+        yield 1.0, [float(near == RAN) for near in nearness]
 
 
 def api_names(source: str, packages: Collection[str]) -> set[str]:

@@ -52,15 +52,14 @@ def perform(job: Job) -> Result:
     folders = filter(os.path.isdir, [*cmakes, os.path.dirname(job.python)])
     os.environ["PATH"] = os.pathsep.join([*folders, os.environ.get("PATH", os.defpath)])
     try:
-        match job.action:
-            case "tools":
-                result.tools = describe_tools()
-            case "build":
-                _build(job, result)
-            case "wheel":
-                unpack_wheel(job, _extension_variables(job))
-            case "import":
-                check_import(job)
+        if job.action == "tools":
+            result.tools = describe_tools()
+        elif job.action == "build":
+            _build(job, result)
+        elif job.action == "wheel":
+            unpack_wheel(job, _extension_variables(job))
+        else:
+            check_import(job)
     except Failed as failure:
         result.error = str(failure).replace(job.source + "/", "") if job.source else str(failure)
         result.stage, result.failed_object = failure.stage, failure.failed_object

@@ -1,5 +1,7 @@
 """Gets an object for every source: from the store if it can, else in batches, else one at a time."""
 
+from __future__ import annotations
+
 import re
 import shutil
 import time

@@ -1,5 +1,7 @@
 """One run of a compiler on a batch of sources, with as little work as still gives the same program."""
 
+from __future__ import annotations
+
 import json
 import os
 import re

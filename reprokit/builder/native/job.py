@@ -1,5 +1,7 @@
 """What the builder and its compiling process say to each other."""
 
+from __future__ import annotations
+
 import os
 import re
 import shlex
