@@ -59,7 +59,9 @@ def only_what_it_uses(source, test):
         for node in (inner for statement in fresh for inner in ast.walk(statement)):
             wanted |= {getattr(node, "id", None), getattr(node, "arg", None)}  # An argument may be a fixture.
     lines = source.splitlines(keepends=True)
-    starts = {node: min(part.lineno for part in [node, *getattr(node, "decorator_list", ())]) for node in kept}
+    starts = {
+        node: min(part.lineno for part in [node, *getattr(node, "decorator_list", ())]) for node in kept
+    }
     return "".join("".join(lines[starts[node] - 1 : node.end_lineno]) for node in body if node in kept)
 
 
@@ -106,7 +108,7 @@ def make_case(runtime, folder, pytest, modules):
 
 
 def open_builder(repository, packages=()):
-    settings = load_settings(Path("reprokit.toml") if Path("reprokit.toml").exists() else None).build
+    settings = load_settings().build
     python = "{}.{}".format(*sys.version_info)
     recipe = Recipe(lean_flags({}, ""), packages=tuple(packages), settings=settings)
     return Builder(repository, recipe, Host(), Installer(python), python)
@@ -119,6 +121,9 @@ def main(leases):
     parser.add_argument("folder", type=Path)
     parser.add_argument("--packages", nargs="*", default=[])
     parser.add_argument("--pytest", default="", help="more options for pytest")
+    parser.add_argument(
+        "--known", nargs="*", default=[], help="commits to leave out: weights were tuned on them"
+    )
     parser.add_argument("--check-new", action="store_true")
     options = parser.parse_args()
     repository = Repository(options.repository, leases)
@@ -131,6 +136,8 @@ def main(leases):
     cases = {}
     with builder.runtime(old) as runtime:
         for commit, path, script in candidates(repository, history.line_between(repository, old, new)):
+            if commit.startswith(tuple(options.known)):
+                continue
             if foreign := imports_of(script) - allowed:
                 print(f"{commit[:10]} left out: it imports {min(foreign)}", flush=True)
                 continue

@@ -27,7 +27,7 @@ def recording_calls(reproducer: Reproducer, modules: Sequence[str]) -> Reproduce
 
 
 def calls_in(output: str) -> list[Call]:
-    packed = output.rpartition(f"\n{calls.MARK}")[2].partition("\n")[0]
+    packed = output.rpartition(calls.MARK)[2].partition("\n")[0]
     try:
         text = zlib.decompressobj().decompress(base64.b64decode(packed), _MOST_BYTES)
         return [(str(file), str(name)) for file, name in json.loads(text)]

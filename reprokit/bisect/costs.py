@@ -5,6 +5,8 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
 
 from reprokit.bisect.changes import CommitChange
 from reprokit.builder.native.batches import BATCH_SIZES, SOURCES_WORTH_A_HEADER
@@ -47,6 +49,11 @@ class Costs:
 
     def share_of_step(self, position: int) -> float:
         return self._share(self._masks[position])
+
+    def compiled_between(self, one: int, other: int) -> float:
+        """The part of the sources to compile again on going from one position to another."""
+        steps = self._masks[min(one, other) + 1 : max(one, other) + 1]
+        return self._share(reduce(or_, steps, 0) & ~_NATIVE)
 
     def shares_of_a_build(self, built: Iterable[int]) -> list[float]:
         """For each position, the part of a full build that it needs, starting from the best of `built`."""

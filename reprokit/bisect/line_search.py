@@ -53,7 +53,7 @@ class LineSearch:
         self._pace = Pace(repository.key, step, builder.recipe.cores, self._costs.files)
         self._is_dear = min(self._pace.guess, self._build_seconds) >= _CHEAP_BUILD_SECONDS
         self._trial_seconds = 3 + (prober.runner.setup.bundle.seconds or 0)
-        cached = builder.built_commits()
+        cached = builder.built_commits(self._project)
         self._built = {position for position, commit in enumerate(line.commits) if commit in cached}
         self._coverage, self._recorded = Coverage(repository, line.steps, self.changes), False
         self._clues = clues_of(

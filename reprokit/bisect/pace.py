@@ -29,7 +29,9 @@ class BuildWatch:
         counts = _FILE_COUNT.match(message)
         was_counting, self._counting = self._counting, bool(counts)
         if not counts:
-            self._progress(Update(message, self._step, self._subject))
+            update = Update(message, self._step, self._subject)
+            # A fall back to a slower build names a log, so it stays on the screen.
+            self._progress(f"{self._subject}: {message}" if message.startswith("trying") else update)
             return
         done, total, now = int(counts[1]), int(counts[2]), time.monotonic()
         if not was_counting:

@@ -1,30 +1,21 @@
 """Everything that it takes to ask one commit: the repository, a builder and a backend."""
 
-import re
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-
-from packaging.utils import canonicalize_name
+from dataclasses import replace
 
 from reprokit.bisect.calls import Call, calls_in, recording_calls
 from reprokit.bisect.pace import BuildWatch
 from reprokit.bisect.probes import Probed, Question, Target
-from reprokit.builder.builder import Builder
 from reprokit.builder.commit import Request
-from reprokit.builder.environments import Installer
-from reprokit.builder.recipe import Recipe
 from reprokit.builder.repository import Repository
-from reprokit.builder.sandbox import Host, Sandbox
 from reprokit.builder.synthetic import with_submodule_at
 from reprokit.bundle.generated import comparable
-from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.errors import MachineError
-from reprokit.execute.launch import Backend
 from reprokit.execute.run import run_trial
 from reprokit.failure.kinds import policy
-from reprokit.oracle.backends import choose_backend
+from reprokit.oracle.commits import Setup, lacking_extra, open_builder
 from reprokit.oracle.experiment import Evidence, Experiment
 from reprokit.oracle.oracle import Oracle
 from reprokit.probe.settings import ProbeSettings
@@ -32,35 +23,16 @@ from reprokit.progress import Progress, silent
 from reprokit.runtime.cache import digest
 from reprokit.runtime.housekeeping import prune
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
-from reprokit.runtime.packages import find_python
 
 _MOST_CODE = 200_000
 _SECONDS_WORTH_A_PRUNE = 20
 _LEAST_SECONDS_TO_RECORD = 30
 
 
-@dataclass(frozen=True)
-class Setup:
-    """Enough to make the same `CommitRunner` on another machine."""
-
-    bundle: Bundle
-    location: str
-    recipe: Recipe
-    in_container: bool
-    image: str | None
-    trusted: bool
-    cache_bytes: int
-
-
 class CommitRunner:
     def __init__(self, setup: Setup, repository: Repository, leases: ExitStack, progress: Progress) -> None:
         self.setup = setup
-        self.backend, sandbox = _open_place(setup, progress)
-        leases.callback(sandbox.stop)
-        python = self.backend.container_python() or find_python(setup.bundle.environment.python)[1]
-        self.builder = Builder(
-            repository, setup.recipe, sandbox, Installer(python, setup.in_container), python
-        )
+        self.backend, self.builder = open_builder(setup, repository, leases, progress)
 
     @property
     def identity(self) -> str:
@@ -97,7 +69,7 @@ class CommitRunner:
             ready = time.monotonic()
             progress("running")
             seen = oracle.ask(Experiment(None, runtime, replace(question.controls, backend=self.backend)))
-            lacking = self._lacking_extra(seen, commit)
+            lacking = lacking_extra(seen, self.builder.project(commit))
             if not lacking or lacking in extras:
                 added = [name for name in extras if name in runtime.packages]
                 notes = [
@@ -122,13 +94,6 @@ class CommitRunner:
         probed = self._build_and_ask(oracle, question, progress, built, (*extras, lacking))
         probed.build_seconds += ready - started
         return probed
-
-    def _lacking_extra(self, seen: Evidence, commit: str) -> str | None:
-        """Only a package that the commit names: any other module's name may be a stranger's on the index."""
-        failure = seen.outcome.failure if seen.outcome and seen.verdict == "unavailable" else None
-        missing = re.match(r"No module named '(\w+)'", failure.message) if failure else None
-        name = canonicalize_name(missing[1]) if missing else None
-        return name if name in self.builder.project(commit).declared.extras else None
 
     def _calls(self, form: Reproducer, runtime: Runtime, commit: str, limit: float) -> list[Call]:
         recording = recording_calls(form, self.builder.project(commit).declared.modules)
@@ -157,20 +122,6 @@ class CommitRunner:
             if target.submodule
             else target.commit
         )
-
-
-def _open_place(setup: Setup, progress: Progress) -> tuple[Backend, Sandbox]:
-    if not setup.in_container:
-        return choose_backend(setup.bundle, "venv", trust=setup.trusted), Host()
-    from reprokit.builder.container import Container
-    from reprokit.execute import engine
-    from reprokit.execute.container import DockerBackend
-
-    client = engine.connect()
-    name = setup.image or engine.build_image(client, "build", setup.bundle.environment.python, progress)
-    image = engine.open_image(client, name, progress)
-    wants_nvcc = setup.bundle.failure.stage == "cuda-compiler"
-    return DockerBackend(client, image, wants_nvcc), Container(client, image.id)
 
 
 def probe_elsewhere(setup: Setup, questions: list[Question], at: int) -> Probed:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 import threading
 from dataclasses import asdict
@@ -12,13 +11,13 @@ from reprokit.builder.native.cmake import build_with_cmake, named_submodules
 from reprokit.builder.native.job import Failed, Job, Result, run
 from reprokit.builder.native.python import check_import, run_setup_script, unpack_wheel
 from reprokit.builder.native.tools import describe_tools, find_clang
+from reprokit.system import end_own_tree
 
 
 def _end_with_parent() -> None:
     while os.read(0, 1):
         pass
-    os.killpg(0, signal.SIGTERM)
-    os._exit(1)  # The first process of a container ignores that signal.
+    end_own_tree()
 
 
 def _extension_variables(job: Job) -> dict[str, str]:

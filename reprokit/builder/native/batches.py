@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from reprokit.builder.native.compiler import Compiled, Compiler, Header, blamed
@@ -93,7 +94,28 @@ class BatchBuild:
                     self._place([missing[name] for name in names], stored)
                     for name in names:
                         del missing[name]
+        if missing:
+            self._take_what_preprocesses_alike(group, missing)
         return list(missing.values())
+
+    def _take_what_preprocesses_alike(self, group: Group, missing: dict[str, CompileUnit]) -> None:
+        """A changed comment, unused macro or skipped branch of a header leaves the object as it was."""
+        preprocess = cache(
+            lambda program, batch, headers: self._compiler.preprocess(program, batch, [*headers])
+        )
+        for names, then, stored in self._store.near_matches(group.key, set(missing)):
+            batch = tuple(missing[name] for name in names if name in missing)
+            # Only a compiler that this build would run anyway, whatever the store says.
+            if len(batch) < len(names) or then.program not in (batch[0].compiler, *self._clang.values()):
+                continue
+            now, inputs = preprocess(then.program, batch, tuple(then.headers))
+            if now and now.text == then.text:
+                with suppress(FileNotFoundError):  # Pruned a moment ago.
+                    self._place(batch, stored)
+                    self._store.add(group.key, names, inputs, stored, now)
+                    log(f"  same  {len(batch)} from {names[0]}")
+                    for name in names:
+                        del missing[name]
 
     def _place(self, batch: Sequence[CompileUnit], compiled: Path) -> None:
         assert self._empty.path
@@ -163,7 +185,8 @@ class BatchBuild:
                 log(compiled.output)
                 raise Failed("compile", compiled.output, first.output)
         if compiled.path:
-            self._store.add(group.key, [*map(self._name, batch)], compiled.inputs, compiled.path)
+            text, _ = self._compiler.preprocess(compiled.program, batch, compiled.headers)
+            self._store.add(group.key, [*map(self._name, batch)], compiled.inputs, compiled.path, text)
         ending = "" if compiled.path else f" failed: {first_error(compiled.output)}"
         log(f"{time.monotonic() - started:5.1f} s  {len(batch)} from {self._name(first)}{ending}")
         return compiled

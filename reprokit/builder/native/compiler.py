@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reprokit.builder.native.job import attempt, log
-from reprokit.builder.native.objects import Contents, read_depfile, short_hash
+from reprokit.builder.native.objects import Contents, Preprocessed, read_depfile, short_hash
 from reprokit.builder.native.sources import CompileUnit, defined_macros
 
+_TREE = "$TREE"
+"""Stands for the work tree in what is stored, since trees share objects."""
 _COSTLY_FLAG = re.compile(r"-O\w*|-g(\d|gdb\d?|split-dwarf|line-tables-only)?|-flto.*|-W(?![alp],).*")
+
+_ASKS_FOR_ITS_PLACE = re.compile(rb"__builtin_(LINE|COLUMN|FILE|source_location)")
 
 # GCC's <stddef.h> declares this name outside std and Clang's does not, so code comes to lean on it.
 _LIKE_GCC = "#if __cplusplus >= 201103L\ntypedef decltype(nullptr) nullptr_t;\n#endif\n"
@@ -26,6 +31,7 @@ class Header:
 
     path: Path
     inputs: dict[str, str]
+    includes: list[str]
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class Compiled:
     path: Path | None = None
     """The object, or None if the compiler refused."""
     inputs: dict[str, str] = field(default_factory=dict)
+    program: str = ""
+    headers: list[str] = field(default_factory=list)
 
 
 class Compiler:
@@ -49,7 +57,29 @@ class Compiler:
         reuse = ["-include-pch", str(header.path)] if header else []
         compiled = self._run([*self._command(program, first), *reuse, "-c"], unit, stem.with_suffix(".o"))
         compiled.inputs.update(header.inputs if header else {})
-        return compiled
+        return replace(compiled, program=program, headers=header.includes if header else [])
+
+    def preprocess(
+        self, program: str, batch: Sequence[CompileUnit], headers: list[str]
+    ) -> tuple[Preprocessed | None, dict[str, str]]:
+        """And the files that were read. Batches with the same flags and the same text give the same object."""
+        first = batch[0]
+        stem = self._drafts / ("text-" + short_hash([source.output for source in batch]))
+        unit = stem.with_suffix(os.path.splitext(first.path)[1])
+        includes = "".join(f"#include {self._in_this_tree(name)}\n" for name in headers)
+        unit.write_text(_prelude(program, first) + includes + "".join(map(_include, batch)))
+        done = self._run([*self._command(program, first), "-E", "-P"], unit, stem.with_suffix(".i"))
+        if not done.path:
+            return None, {}
+        text = done.path.read_bytes()
+        done.path.unlink()
+        if _ASKS_FOR_ITS_PLACE.search(text):  # The compiler answers that from lines which the text lacks.
+            return None, {}
+        digest, gist = hashlib.sha256(text).hexdigest(), self._contents.gist(done.inputs)
+        return Preprocessed(program, headers, digest, gist), done.inputs
+
+    def _in_this_tree(self, header: str) -> str:
+        return header.replace(_TREE, str(self._tree))
 
     def empty_object(self, like: CompileUnit) -> Compiled:
         """Stands in for each source that was compiled into another's object."""
@@ -62,7 +92,7 @@ class Compiler:
         with suppress(OSError, ValueError):
             inputs = json.loads(path.with_suffix(".json").read_text())
             if self._contents.unchanged(inputs):
-                return Header(path, inputs)
+                return self._header(path, inputs)
         return None
 
     def precompile(self, key: str, program: str, like: CompileUnit, headers: Sequence[str]) -> Header | None:
@@ -76,7 +106,11 @@ class Compiler:
             log(f"going on without a precompiled header:\n{compiled.output[:2000]}")
             return None
         path.with_suffix(".json").write_text(json.dumps(compiled.inputs))
-        return Header(path, compiled.inputs)
+        return self._header(path, compiled.inputs)
+
+    def _header(self, path: Path, inputs: dict[str, str]) -> Header:
+        text = path.with_suffix(".h").read_text().replace(str(self._tree), _TREE)
+        return Header(path, inputs, re.findall(r"^#include (.*)", text, re.MULTILINE))
 
     def _command(self, program: str, source: CompileUnit) -> list[str]:
         flags = [flag for flag in source.flags if not _COSTLY_FLAG.fullmatch(flag)]

@@ -16,7 +16,7 @@ Step = Literal["fast", "batched", "plain"]
 """Clang and a precompiled header; the project's own compiler on batches; the build as declared."""
 
 PROGRESS_MARK = "[progress] "
-SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib)$")
+SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$")
 _ERROR_LINE = re.compile(r"\berror\b ?:|CMake Error|undefined (reference|symbol)|^\w*Error\b|No space left")
 _CMAKE_STATUS = "-- "
 

@@ -1,5 +1,7 @@
 """Compiled objects, found again by the content of everything that went into them."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import os
@@ -9,7 +11,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
+
+from reprokit.builder.native.sources import plain_code
 
 COMPLETE = ".complete"
 
@@ -30,6 +37,11 @@ def link_or_copy(source: Path | str, target: Path | str) -> None:
 def read_depfile(path: Path) -> list[str]:
     text = path.read_text().replace("\\\n", " ").partition(": ")[2]
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in re.findall(r"(?:\\ |\S)+", text)]
+
+
+@cache
+def _hash_of_plain_code(path: str) -> str:
+    return short_hash(plain_code(path))
 
 
 class Contents:
@@ -61,8 +73,26 @@ class Contents:
     def snapshot(self, paths: Iterable[str]) -> dict[str, str]:
         return {name: self.hash(name) for name in map(self.name, paths)}
 
+    def gist(self, names: Iterable[str]) -> str:
+        """Files whose gist has changed will hardly preprocess alike, so it is not worth trying."""
+        own = sorted(name for name in names if not os.path.isabs(name))
+        return short_hash([_hash_of_plain_code(os.path.join(self._tree, name)) for name in own])
+
     def unchanged(self, snapshot: Mapping[str, str]) -> bool:
         return all(self.hash(name) == recorded for name, recorded in snapshot.items())
+
+
+@dataclass(frozen=True)
+class Preprocessed:
+    """What the compiler read to make an object, after comments and macros were dealt with."""
+
+    program: str
+    headers: list[str]
+    """Those that were precompiled, as `#include` operands."""
+    text: str
+    """A hash."""
+    gist: str
+    """From `Contents.gist`."""
 
 
 class ObjectStore:
@@ -71,24 +101,52 @@ class ObjectStore:
     def __init__(self, folder: Path, contents: Contents) -> None:
         self._folder, self._contents = folder, contents
 
+    def _entries(self, key: str) -> Iterator[tuple[dict[str, Any], Path]]:
+        for entry in sorted(self._folder.glob(f"{key}-*/")):
+            with suppress(OSError, ValueError):  # Being pruned by another run.
+                if (entry / COMPLETE).exists():
+                    yield json.loads((entry / "manifest.json").read_text()), entry
+
     def matches(self, key: str) -> Iterator[tuple[list[str], Path]]:
         """The sources and object of each entry that is still true of this tree, largest batch first."""
-        found = []
-        for entry in self._folder.glob(f"{key}-*/"):
-            with suppress(OSError, ValueError):  # Being pruned by another run.
-                manifest = json.loads((entry / "manifest.json").read_text())
-                if (entry / COMPLETE).exists() and self._contents.unchanged(manifest["inputs"]):
-                    found.append((manifest["sources"], entry))
-        for sources, entry in sorted(found, key=lambda match: (-len(match[0]), match[1])):
+        found = [
+            (manifest["sources"], entry)
+            for manifest, entry in self._entries(key)
+            if self._contents.unchanged(manifest["inputs"])
+        ]
+        for sources, entry in sorted(found, key=lambda match: -len(match[0])):
             with suppress(OSError):
                 os.utime(entry / COMPLETE)
                 yield sources, entry / "object.o"
 
-    def add(self, key: str, sources: list[str], inputs: Mapping[str, str], compiled: Path) -> None:
+    def near_matches(self, key: str, wanted: set[str]) -> list[tuple[list[str], Preprocessed, Path]]:
+        """Entries of wanted sources whose inputs differ only in comments, macros or conditional code."""
+        found = [
+            (manifest["sources"], Preprocessed(**manifest["preprocessed"]), entry / "object.o")
+            for manifest, entry in self._entries(key)
+            if manifest.get("preprocessed")
+            and wanted.issuperset(manifest["sources"])
+            and manifest["preprocessed"]["gist"] == self._contents.gist(manifest["inputs"])
+        ]
+        return sorted(found, key=lambda match: -len(match[0]))
+
+    def add(
+        self,
+        key: str,
+        sources: list[str],
+        inputs: Mapping[str, str],
+        compiled: Path,
+        preprocessed: Preprocessed | None,
+    ) -> None:
+        manifest = {
+            "sources": sources,
+            "inputs": inputs,
+            "preprocessed": preprocessed and asdict(preprocessed),
+        }
         draft = Path(tempfile.mkdtemp(prefix="draft-", dir=self._folder))
         try:
             link_or_copy(compiled, draft / "object.o")
-            (draft / "manifest.json").write_text(json.dumps({"sources": sources, "inputs": inputs}))
+            (draft / "manifest.json").write_text(json.dumps(manifest))
             (draft / COMPLETE).touch()
             with suppress(OSError):  # Another run got there first.
                 draft.rename(self._folder / f"{key}-{short_hash([sources, inputs])}")

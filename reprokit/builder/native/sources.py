@@ -14,6 +14,7 @@ LANGUAGES = {".c": "c", ".cc": "c++", ".cpp": "c++", ".cxx": "c++"}
 COMMON_HEADER_SHARE = 0.15
 
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(.*)", re.MULTILINE)
+_COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
 _HEADER = re.compile(r'<[^>]+>|"[^"]+"')
 _DEFINED_NAME = re.compile(
     r"^(?:class|struct|enum class|enum) (\w+)[^;\n]*$|^using (\w+) =|^([A-Z]?[a-z]\w*)\("
@@ -62,6 +63,18 @@ def _text(path: str) -> str:
 @cache
 def _directives(path: str) -> list[tuple[str, str]]:
     return _DIRECTIVE.findall(_text(path))
+
+
+def plain_code(path: str) -> str:
+    """A file without its comments, its directives, and the code under a condition other than its guard."""
+    guards = [word for word, _ in _directives(path)[:2]] == ["ifndef", "define"]
+    depth, kept = -guards, []
+    for line in _COMMENT.sub("", _text(path).replace("\\\n", "")).splitlines():
+        if directive := _DIRECTIVE.match(line):
+            depth += directive[1].startswith("if") - (directive[1] == "endif")
+        elif depth <= 0:
+            kept += line.split()
+    return "".join(kept)
 
 
 def defined_names(path: str) -> set[str]:
