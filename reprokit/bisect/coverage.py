@@ -1,5 +1,6 @@
 """How near each commit's changes lie to the code that the reproducer ran. It orders probes, and decides nothing."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -11,13 +12,15 @@ from reprokit.builder.project import HEADER_SUFFIXES, SOURCE_SUFFIXES
 from reprokit.builder.repository import Repository
 
 # How plausible a culprit a commit is, by the nearest thing that it changes.
-RAN = 1.0
-_SWEEPING = 0.5
+_RAN = 1.0
+_RAN_IN_A_HEADER = 0.3
+"""Inline helpers run for every script, so a fault in one would hardly show in this script alone."""
 _UNSEEN = 0.25
 """Its effect would not show as a call: a build setting, a submodule, or a table in a file that ran."""
 _NEARBY = 0.06
 _FAR = 0.02
 
+_FILES_OF_A_SMALL_COMMIT = 10
 _MOST_FILES = 60
 """A commit that changes more is not read: it is sure to touch something that ran."""
 _CODE = (".py", *SOURCE_SUFFIXES, *HEADER_SUFFIXES)
@@ -61,10 +64,12 @@ class Coverage:
             if path in outlines:
                 return self._of_file(path, outlines[path])
             if path.endswith(_CODE):
-                return _SWEEPING
+                return _RAN
             return _UNSEEN if path in change.submodules or path.endswith(_STEERS_THE_BUILD) else _NEARBY
 
-        return max(map(of_path, change.product_files), default=_FAR)
+        files = change.product_files
+        # A sweeping commit is mostly mechanical, and touches what ran whatever the script.
+        return max(map(of_path, files), default=_FAR) / math.sqrt(1 + len(files) / _FILES_OF_A_SMALL_COMMIT)
 
     def _of_file(self, path: str, found: Outline) -> float:
         if path.endswith(".py"):
@@ -73,7 +78,7 @@ class Coverage:
             endings = ("/".join(parts[start:]) for start in range(len(parts)))
             ran = next((self._ran[ending] for ending in endings if ending in self._ran), set())
         elif not (ran := self._ran.get("", set())):
-            return _SWEEPING  # Compiled code could not be watched here.
+            return _RAN  # Compiled code could not be watched here.
 
         def has_run(name: str) -> bool:
             scope, _, last = name.rpartition(".")
@@ -81,7 +86,7 @@ class Coverage:
             return name in ran or f"{scope}.*" in ran or (path.endswith(".py") and last in ran)
 
         if any(map(has_run, found.changed)):
-            return RAN
+            return _RAN_IN_A_HEADER if path.endswith(HEADER_SUFFIXES) else _RAN
         in_use = any(map(has_run, found.defined))
         if OUTSIDE in found.changed:
             return _UNSEEN if in_use or not found.defined else _NEARBY

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from reprokit.bisect.changes import CommitChange, fold, touching, words_in
-from reprokit.bisect.coverage import RAN
 from reprokit.builder.history import Line
 from reprokit.builder.repository import Repository
 from reprokit.bundle.model import Bundle
@@ -65,7 +64,7 @@ def weigh(
     if nearness:
         prior = [min(plausible, near) for plausible, near in zip(prior, nearness, strict=True)]
     suspicion = [0.0] * len(changes)
-    for strength, matches in _fits(clues, changes, nearness):
+    for strength, matches in _fits(clues, changes):
         # A clue is shared among the commits that it fits: the fewer, the more it says. A small commit
         # that fits is a better suspect than a sweeping one, which fits everything.
         fits = [
@@ -95,9 +94,7 @@ def _without_clues(line: Line, changes: Sequence[CommitChange]) -> list[float]:
     return weights
 
 
-def _fits(
-    clues: Clues, changes: Sequence[CommitChange], nearness: Sequence[float] | None
-) -> Iterator[tuple[float, list[float]]]:
+def _fits(clues: Clues, changes: Sequence[CommitChange]) -> Iterator[tuple[float, list[float]]]:
     """How much each clue counts, and how well each commit fits it."""
     titles = [words_in(change.subject) for change in changes]
     for name, strength in clues.names.items():
@@ -108,8 +105,6 @@ def _fits(
         yield strength, list(fits)
     for file in clues.files:
         yield 0.5, list(map(float, touching(changes, file)))
-    if nearness:
-        yield 1.0, [float(near == RAN) for near in nearness]
 
 
 def api_names(source: str, packages: Collection[str]) -> set[str]:
