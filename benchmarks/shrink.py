@@ -22,6 +22,11 @@ import tempfile
 import time
 from pathlib import Path
 
+SHRINK_AND_PRINT_EVERY_UPDATE = (
+    "import sys, reprokit.api as api; "
+    "api.shrink(budget=1800, progress=lambda line: print(line, file=sys.stderr))"
+)
+
 
 def interestingness_test(folder, python, error, candidate):
     """Exit 0 for the recorded failure. reprokit is imported late, so that most rejections cost nothing."""
@@ -63,14 +68,16 @@ def run_reprokit(folder):
     from reprokit.bundle import store
 
     before, started = os.times(), time.monotonic()
-    command = [sys.executable, "-m", "reprokit", "shrink", "--budget", "1800"]
+    command = [sys.executable, "-c", SHRINK_AND_PRINT_EVERY_UPDATE]
     with subprocess.Popen(
         command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as run:
+        best = None
         for line in run.stderr:
-            if found := re.match(r"Still fails at .* \((\d+) trials?\)", line):
+            if (found := re.match(r"Still fails at (.*) \((\d+) trials?\)", line)) and found[1] != best:
+                best = found[1]
                 reached = {
-                    "trials": int(found[1]),
+                    "trials": int(found[2]),
                     "cpu": cpu_of_tree(run.pid),
                     "wall": time.monotonic() - started,
                 }
@@ -88,10 +95,10 @@ def run_shrinkray(program, folder, script, python, goal, most_cpu):
 
     from reprokit.bundle import store
     from reprokit.execute.forked import ForkedBackend
-    from reprokit.execute.janitor import kill_tree
     from reprokit.execute.run import run_trial
     from reprokit.resources import cores
     from reprokit.runtime.interpreters import interpreter_runtime
+    from reprokit.system import kill_tree
 
     bundle, log = store.load(folder / "original.yaml"), folder / "tests.jsonl"
     log.touch()

@@ -75,11 +75,6 @@ def _require_limits(client: DockerClient) -> None:
         )
 
 
-def offers_gpus(client: DockerClient) -> bool:
-    with engine_errors("the Docker engine stopped answering"):
-        return "nvidia" in client.info().get("Runtimes", {})
-
-
 def has_nvidia_hook(client: DockerClient, image_id: str) -> bool:
     """Whether `docker run --gpus` works. Only trying tells: it needs no runtime named nvidia."""
     request = DeviceRequest(count=-1, capabilities=[["gpu"]])

@@ -17,8 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Literal
 
-from reprokit.system import OWN_GROUP
-from reprokit.system import kill_tree as kill_tree
+from reprokit.system import OWN_GROUP, kill_tree
 
 Resource = Literal["process", "marked", "container", "folder"]
 

@@ -32,7 +32,6 @@ class Launch:
     probe: ProbeSettings = field(default_factory=ProbeSettings)
     fail_on: str | None = None
     metric: str | None = None
-    needs_gpu: bool = False
 
     def probe_variables(self, records_folder: str, deadline: float | None = None) -> dict[str, str]:
         settings = {**self.probe, "folder": records_folder, "deadline": deadline}
