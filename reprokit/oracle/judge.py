@@ -1,5 +1,6 @@
 """The one judge: is this outcome the recorded failure?"""
 
+import re
 import shutil
 from dataclasses import dataclass
 
@@ -26,6 +27,7 @@ from reprokit.probe.settings import ProbeSettings
 from reprokit.source.statements import outline
 
 _MOST_LINES_SEARCHED = 300
+_SOFTWARE_DEVICE = re.compile("llvmpipe|lavapipe|swiftshader", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -227,6 +229,10 @@ class Judge:
         for kind in needs.devices:
             if kind not in found:
                 return f"the failure needs a {kind} device, and the run had none"
+        vulkan = self._bundle.environment.vulkan
+        on_hardware = vulkan and any(not _SOFTWARE_DEVICE.search(name) for name in vulkan.devices)
+        if on_hardware and "vulkan" in found and _SOFTWARE_DEVICE.search(found["vulkan"].name):
+            return "nothing failed on a software Vulkan device, but the failure was seen on a GPU"
         here = plain(found["cuda"].capability)[:10] if "cuda" in found else None
         if needs.capability and here != needs.capability:
             return f"nothing failed on capability {here}, but the failure was seen on {needs.capability}"
