@@ -3,7 +3,7 @@
 #
 # Set the repository variable REPROKIT_SOURCE to what pip should install, pinned to a commit or a version.
 #
-# The job that runs a stranger's script has no permissions and no secrets. The job that may comment runs
+# The job that runs a stranger's script has no permissions and no secrets. The jobs that have a token run
 # nothing from the issue. Issue text is only ever read from files, never placed in a shell line.
 name: reprokit
 
@@ -14,22 +14,44 @@ on:
 permissions: {}
 
 jobs:
+  # The comment's author_association cannot decide this: it is CONTRIBUTOR for a member whose membership is private.
+  authorize:
+    if: ${{ !github.event.issue.pull_request && startsWith(github.event.comment.body, '/reprokit') }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions:
+      contents: read
+    outputs:
+      allowed: ${{ steps.ask.outputs.allowed }}
+    steps:
+      - name: Check that the commenter may triage
+        id: ask
+        env:
+          GH_TOKEN: ${{ github.token }}
+          COMMENTER: ${{ github.event.comment.user.login }}
+        run: |
+          gh api "repos/$GITHUB_REPOSITORY/collaborators/$COMMENTER/permission" > permission.json
+          jq -r '"allowed=\(.role_name == "triage" or (.permission | IN("write", "admin")))"' permission.json >> "$GITHUB_OUTPUT"
+
   replay:
-    if: >-
-      !github.event.issue.pull_request
-      && startsWith(github.event.comment.body, '/reprokit')
-      && contains(fromJSON('["OWNER", "MEMBER", "COLLABORATOR"]'), github.event.comment.author_association)
+    needs: authorize
+    if: ${{ needs.authorize.outputs.allowed == 'true' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     permissions: {}
     concurrency: reprokit-${{ github.event.issue.number }}
     steps:
+      # A runner promises 14 GB. Every release of TVM and a CUDA image need more, so remove toolchains that we do not use.
+      - name: Make room on the disk
+        if: ${{ runner.environment == 'github-hosted' }}
+        run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/share/swift /usr/local/.ghcup /opt/hostedtoolcache/CodeQL
+
       - name: Install reprokit
         env:
           SOURCE: ${{ vars.REPROKIT_SOURCE }}
         run: pipx install "${SOURCE:?set the repository variable REPROKIT_SOURCE}"
 
-      # A bundle linked in the maintainer's comment, or else one attached to the issue, or else the issue's text.
+      # Use the bundle in the maintainer's comment, or else the one attached to the issue, or else the issue's text.
       - name: Get the bundle
         run: |
           jq -r '.comment.body, (.issue.body // "")' "$GITHUB_EVENT_PATH" > links.txt

@@ -1,4 +1,4 @@
-"""What to know before filing, and the links and the command that file. Nothing here posts anything."""
+"""Write the advice, the links and the command with which a user files an issue. Nothing here posts it."""
 
 import shlex
 from urllib.parse import quote, urlencode
@@ -13,11 +13,12 @@ from reprokit.report.versions import version_advice
 MAX_URL_BYTES = 8191
 _GITHUB = f"https://github.com/{REPOSITORY}/issues"
 _FORUM = "https://discuss.tvm.apache.org"
+_TEMPLATE_LABELS = "needs-triage,type: bug"
 _OWN_FAULT = {"kernel": "your own kernel", "setup": "your set-up"}
 
 
 def advice(bundle: Bundle, too_large: list[str]) -> list[str]:
-    """Plain text for the person about to file. It is no part of the issue."""
+    """Return what the person about to file should know. It is not part of the issue."""
     found, reproducer = version_advice(bundle), bundle.reproducer
     found += [
         one_line(
@@ -46,7 +47,7 @@ def new_issue_link(format: str, title: str, body: str | None) -> str:
     fields = {"title": title} | ({"body": body} if body else {})
     if format == "forum":
         return f"{_FORUM}/new-topic?{urlencode(fields)}"
-    # TVM allows no blank issues, and its template sets the labels; `labels=` gives outsiders a 404.
+    # TVM allows no blank issues. Its template sets the labels, and a `labels` field gives outsiders a 404.
     return f"{_GITHUB}/new?{urlencode({'template': 'bug-report.md', **fields})}"
 
 
@@ -58,6 +59,6 @@ def search_link(format: str, bundle: Bundle) -> str:
 
 
 def gh_command(title: str, body_file: str) -> str:
-    return shlex.join(
-        ["gh", "issue", "create", "--repo", REPOSITORY, "--title", title, "--body-file", body_file]
-    )
+    """gh cannot use a template together with a body, so the command names the template's labels itself."""
+    where = ["--repo", REPOSITORY, "--label", _TEMPLATE_LABELS]
+    return shlex.join(["gh", "issue", "create", *where, "--title", title, "--body-file", body_file])

@@ -1,4 +1,4 @@
-"""Labels for the Triage section, from the list in TVM's issue triage RFC and spelt as it spells them."""
+"""Choose labels for the issue's Triage section, from those at https://github.com/apache/tvm/labels."""
 
 import re
 

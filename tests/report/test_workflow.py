@@ -20,13 +20,16 @@ needs_jq = pytest.mark.skipif(not shutil.which("jq"), reason="jq is not installe
 
 
 def run_step(name, folder, event=None):
+    """`curl` and `gh` are stand-ins that note the address asked for. `gh` answers with the event."""
     (folder / "event.json").write_text(json.dumps(event))
-    curl = folder / "bin" / "curl"
-    curl.parent.mkdir()
-    curl.write_text('#!/bin/sh\nfor last; do :; done\necho "$last" > fetched.txt\n')
-    curl.chmod(0o755)
-    path = os.pathsep.join([str(curl.parent), str(Path(sys.executable).parent), os.environ["PATH"]])
+    (folder / "bin").mkdir()
+    for program, answer in {"curl": "", "gh": "cat event.json"}.items():
+        script = f'#!/bin/sh\nfor last; do :; done\necho "$last" > fetched.txt\n{answer}\n'
+        (folder / "bin" / program).write_text(script)
+        (folder / "bin" / program).chmod(0o755)
+    path = os.pathsep.join([str(folder / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]])
     variables = {"PATH": path, "GITHUB_EVENT_PATH": "event.json", "RUN_URL": "RUN"}
+    variables |= {"GITHUB_OUTPUT": "output.txt", "GITHUB_REPOSITORY": "owner/name", "COMMENTER": "commenter"}
     subprocess.run(
         ["bash", "-e", "-c", STEPS[name]["run"]], cwd=folder, env=os.environ | variables, check=True
     )
@@ -43,6 +46,24 @@ def test_the_job_that_runs_the_bundle_has_no_token():
     assert WORKFLOW["permissions"] == replay["permissions"] == {}
     assert "env" not in WORKFLOW
     assert not any(word in json.dumps(replay).lower() for word in ("token", "secrets", "checkout", "--trust"))
+
+
+@needs_jq
+@pytest.mark.parametrize(
+    ("permission", "role", "allowed"),
+    [
+        ("admin", "admin", "true"),
+        ("write", "maintain", "true"),
+        ("read", "triage", "true"),
+        ("read", "read", "false"),
+        ("none", "", "false"),
+    ],
+)
+def test_the_commenters_permission_decides_whether_to_replay(permission, role, allowed, tmp_path):
+    run_step("Check that the commenter may triage", tmp_path, {"permission": permission, "role_name": role})
+    assert (tmp_path / "fetched.txt").read_text() == "repos/owner/name/collaborators/commenter/permission\n"
+    assert (tmp_path / "output.txt").read_text() == f"allowed={allowed}\n"
+    assert WORKFLOW["jobs"]["replay"]["if"] == "${{ needs.authorize.outputs.allowed == 'true' }}"
 
 
 def test_no_expression_is_expanded_in_a_shell_line():
