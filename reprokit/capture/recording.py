@@ -1,7 +1,7 @@
 """From the first run to a saved bundle."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from reprokit.bundle.reproducer import Reproducer
 from reprokit.bundle.text import clip, plain
 from reprokit.capture.environment import environment_of
 from reprokit.capture.first_run import Run, run_in_place
+from reprokit.capture.offers import accepted_offer, chosen_failure, offers
 from reprokit.capture.reproducer import gather, matching_files
 from reprokit.capture.request import CaptureOptions, understand
 from reprokit.diagnose.rules import diagnose
@@ -31,7 +32,7 @@ from reprokit.oracle.oracle import Oracle
 from reprokit.probe.events import (
     CudaChecked,
 )
-from reprokit.progress import Progress
+from reprokit.progress import Progress, Update
 from reprokit.runtime import trust
 from reprokit.runtime.model import Runtime
 
@@ -101,17 +102,20 @@ class Recorder:
                 first if number == 1 else run_in_place(first.command, self.runtime, self.options, quiet=True)
             )
             reproducer, outcome = self._read(run)
-            if outcome.failure is None:
+            failure = chosen_failure(outcome, self.options)
+            if failure is None and number == 1 and (failure := accepted_offer(outcome, self.options)):
+                self.options = replace(self.options, fail_if=failure.unraised)
+            if failure is None:
                 continue
-            found = found or (self._bundle(outcome.failure, reproducer, outcome), outcome)
-            same = same_failure(found[0].failure, outcome.failure)
+            found = found or (self._bundle(failure, reproducer, outcome), outcome)
+            same = same_failure(found[0].failure, failure)
             failures, others = failures + same, others + (not same)
         if others:
             self.notes.append(f"{others} of the runs failed in another way.")
         if found and self.options.repeat > 1:
             found[0].flakiness = Flakiness(runs=self.options.repeat, failures=failures)
         if found is None:
-            self.notes += _doubts_about_pass(outcome)
+            self.notes += [*offers(outcome, self.options), *_doubts_about_pass(outcome)]
         return found
 
     def _slowdown(self, first: Run) -> tuple[Bundle, Outcome] | None:
@@ -177,7 +181,7 @@ class Recorder:
         # Each run of a hang costs the whole limit, and a slowdown was measured from the bundle's files.
         if policy(bundle.failure).goes_by_clock:
             return None
-        self.progress("Running the bundle's own copy")
+        self.progress(Update("Running the bundle's own copy", "Capture"))
         oracle = Oracle(bundle, LocalBackend())
         controls = Controls(runs=1 if is_repeatable(bundle.failure) else 2, expected_to_fail=True)
         seen = oracle.ask(Experiment(None, self.runtime, controls))

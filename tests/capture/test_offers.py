@@ -1,0 +1,80 @@
+"""Scripts that exit 0 and still show a fault."""
+
+import pytest
+from plain_scripts import capture
+
+from reprokit import api
+from reprokit.importer.job import bundle_of
+from reprokit.importer.source import ReportText
+
+BUGGY = """
+import os
+def total(x): return sum(x) + (len(x) > 2)
+def lower(n):
+    if n > 2: raise ValueError('the loop has no extent to split')
+def run(n):
+    if n > 2: os.kill(os.getpid(), 8)
+"""
+FIXED = "total = sum\ndef lower(n): pass\ndef run(n): pass"
+START = "import tvm\nN = 12\nx = list(range(N))\n"
+SCRIPTS = {
+    "printed": ("unequal", START + "print('expected:', sum(x))\nprint('tvm:', tvm.total(x))\n"),
+    "caught": ("caught", START + "try:\n    tvm.lower(N)\nexcept Exception as e:\n    print('skipped', e)\n"),
+    "child": (
+        "child",
+        START
+        + "import subprocess, sys\nsubprocess.run([sys.executable, '-c', f'import tvm; tvm.run({N})'])\n",
+    ),
+}
+ARRAYS = "import numpy as np\na, b = np.arange(2), np.arange(2) * 2\n"
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_it_is_offered_and_then_shrinks_and_replays(name, toy):
+    flag, script = SCRIPTS[name]
+    buggy, fixed, renamed = (toy.interpreter(*each) for each in [("a", BUGGY), ("b", FIXED), ("c", "")])
+    (toy.folder / "k.py").write_text(script)
+    done = toy.run("capture", "--python", buggy, "k.py")
+    assert done.returncode == 1 and f"--fail-if {flag}" in done.stdout and not toy.bundle.exists()
+    found = toy.capture(buggy, script, "--fail-if", flag, "--param", "N")
+    assert "N = 3" in found["reproducer"]["files"]["k.py"]
+    assert [each["verdict"] for each in toy.replay(buggy, fixed, renamed)] == [
+        "reproduced",
+        "passed",
+        "incompatible",
+    ]
+    if name == "printed":
+        body = api.issue(toy.bundle).body
+        assert body.index("expected: 3") < body.index("Actual behavior") < body.index("tvm: 4")
+        assert bundle_of(ReportText("r", None, body)).failure.printed == api.load(toy.bundle).failure.printed
+
+
+def test_a_wrong_value_with_no_reference_keeps_its_shape_and_bisects(toy):
+    script = START + "print('total', tvm.total(x))\n"
+    found = toy.capture(
+        toy.interpreter("a", BUGGY), script, "--wrong-output", "total 67", "--right-output", "total 66"
+    )
+    assert "N = 12" in found["reproducer"]["files"]["k.py"]
+    toy.history(5, lambda n: {"python/tvm/__init__.py": BUGGY if n >= 3 else FIXED})
+    assert toy.bisect()["number"] == 3
+
+
+def test_unequal_arrays_are_asked_about_and_shown(tmp_path, monkeypatch):
+    questions = []
+    script = (
+        ARRAYS
+        + "assert not np.array_equal(a, a + 1)\nprint(np.allclose(a, a), end=' ')\nprint(np.allclose(a, b))\n"
+    )
+    captured = capture(tmp_path, monkeypatch, script, ask=lambda text: not questions.append(text))
+    assert len(questions) == 1 and "main.py:5" in questions[0] and captured.stands_alone
+    body = api.issue(tmp_path / "repro.yaml").body
+    assert "array([0, 1])" in body and "array([0, 2])" in body
+
+
+def test_no_is_taken_for_an_answer(tmp_path, monkeypatch):
+    assert capture(tmp_path, monkeypatch, ARRAYS + "np.allclose(a, b)", ask=lambda text: False).bundle is None
+
+
+def test_output_that_was_not_printed_is_no_failure(tmp_path, monkeypatch):
+    captured = capture(tmp_path, monkeypatch, "print('total 670')", wrong_output="total 67")
+    assert captured.bundle is None and "did not print" in captured.notes[0]
