@@ -27,6 +27,7 @@ from reprokit.runtime.model import Runtime
 
 TUNING_SCRIPT = "tuning_repro.py"
 _SECONDS_FOR_GDB = 60
+_LEAST_SECONDS = 10
 
 _TUNING_HEADER = (
     '"""One tuning trial, with its schedule applied. It needs no tuning."""\nimport json\n\nimport tvm\n'
@@ -39,38 +40,42 @@ def add_crash_details(bundle: Bundle, events: Events, runtime: Runtime) -> None:
     if not policy(failure).stops_process or failure.type == DEVICE_FAULT:
         return
     _, ordinal = running_pass(events)
-    use_gdb = not policy(failure).costs_time_limit and native.has_gdb()
-    if not (use_gdb or ordinal):
+    is_hang = policy(failure).costs_time_limit
+    if is_hang and not ordinal:
         return
-    settings = ProbeSettings(dump_pass=ordinal, stop_at_pass=not use_gdb)
-    for outcome in _further_runs(bundle, runtime, settings, use_gdb):
-        if f"received signal {failure.type}" in outcome.output and (
-            stack := native.frames_in(outcome.output)
-        ):
+    settings, dumped = ProbeSettings(dump_pass=ordinal, stop_at_pass=is_hang), None
+    for outcome in _further_runs(bundle, runtime, settings):
+        dumped = dumped or outcome.events.first(PassInput)
+        is_same_crash = f"received signal {failure.type}" in outcome.output
+        if stack := is_same_crash and native.frames_in(outcome.output):
             failure.native_stack = redact(stack)
+        # gdb knows more of a build from source, and of a kernel that was compiled in memory.
+        is_enough = stack and not bundle.environment.tvm.checkout and " from " in stack.partition("\n")[0]
+        if is_enough or (dumped and (is_hang or not native.has_gdb())):
             break
-        if not use_gdb and outcome.events.first(PassInput):
-            break
-    dumped = outcome.events.first(PassInput)
     if dumped and dumped.name == failure.pass_name:
         if not bundle.kernels or bundle.kernels[0].built:
             bundle.kernels.insert(0, Kernel(built=False, script=tidy(dumped.script)))
         bundle.kernels[0].failing_pass_input = tidy(dumped.script)
 
 
-def _further_runs(
-    bundle: Bundle, runtime: Runtime, settings: ProbeSettings, use_gdb: bool
-) -> Iterator[Outcome]:
-    """Cheapest first: a fork of the session's warm parent, and then a fresh process."""
-    reproducer, session = bundle.reproducer, current_session()
-    run = partial(run_trial, time_limit=_SECONDS_FOR_GDB + 3 * (bundle.seconds or 0), probe=settings)
-    if session and can_fork(reproducer.command):
-        yield run(reproducer, runtime, session.forked.debugged_by(native.attaching_gdb() if use_gdb else []))
+def _further_runs(bundle: Bundle, runtime: Runtime, settings: ProbeSettings) -> Iterator[Outcome]:
+    """Cheapest first: forks of the session's warm parent, and then a fresh process."""
+    reproducer, session, seconds = bundle.reproducer, current_session(), bundle.seconds or 0
+    run = partial(run_trial, runtime=runtime, time_limit=_SECONDS_FOR_GDB + 3 * seconds, probe=settings)
+    use_gdb = native.has_gdb() and not settings["stop_at_pass"]
+    if session and can_fork(reproducer.command) and bundle.environment.tvm.path:
+        yield run(reproducer, backend=session.forked.debugged_by([]), time_limit=_LEAST_SECONDS + 2 * seconds)
+        if use_gdb:
+            yield (attached := run(reproducer, backend=session.forked.debugged_by(native.attaching_gdb())))
+            if "received signal" in attached.output:
+                return
     if use_gdb:
         program, *arguments = reproducer.command
         program = str(runtime.python) if program == "python" else shutil.which(program) or program
         reproducer = reproducer.model_copy(update={"command": native.under_gdb([program, *arguments])})
-    yield run(reproducer, runtime, LocalBackend())
+    if use_gdb or settings["dump_pass"]:
+        yield run(reproducer, backend=LocalBackend())
 
 
 def add_tuning_script(bundle: Bundle, runtime: Runtime) -> None:

@@ -79,7 +79,7 @@ class ForkedBackend(LocalBackend):
         """`preload` names further modules that are as safe to import before a fork as `tvm` is."""
         super().__init__()
         self._preload = list(preload)
-        self._debugger: Sequence[str] = ()
+        self._debugger: Sequence[str] | None = None
         self._parents: dict[object, socket.socket | None] = {}
         self._lock, self._is_open = threading.Lock(), threading.Event()
         self._is_open.set()
@@ -111,7 +111,7 @@ class ForkedBackend(LocalBackend):
                     ours.recv(1)
 
     def debugged_by(self, debugger: Sequence[str]) -> Self:
-        """The same parents, whose children first have this command attach to them."""
+        """The same parents, whose children print the stack of a crash: with this debugger, or else by themselves."""
         twin = copy.copy(self)
         twin._debugger = debugger
         return twin
@@ -124,6 +124,7 @@ class ForkedBackend(LocalBackend):
                 "variables": variables,
                 "import_paths": [str(launch.folder / path) for path in launch.import_paths],
                 "debugger": self._debugger,
+                "backtrace": self._debugger is not None and not self._debugger,
             }
             try:
                 return _Child(control, json.dumps(self._preload).encode(), request)

@@ -115,6 +115,9 @@ def _run_child(channel: int, output: int) -> NoReturn:
         if request["debugger"]:
             _wait_for_debugger(request["debugger"])
         _become(request)
+        if request["backtrace"]:
+            with contextlib.suppress(AttributeError):  # Not every C library has an unwinder.
+                importlib.import_module("_reprokit_probe.backtrace").install()
         status = _run(request["arguments"])
         _finish()
     finally:

@@ -36,7 +36,7 @@ def test_a_status_claims_only_what_was_seen(verdicts, bisections, status):
 
 
 def test_a_script_goes_all_the_way_to_an_issue(cli, tvm_python, tmp_path):
-    options = ["--python", tvm_python(), "--backend", "venv", "--tvm", "0.26.0,0.27.0rc0", "--budget", "200"]
+    options = ["--python", tvm_python(), "--backend", "venv", "--tvm", "0.26.0,0.27.0rc0"]
     done = cli("triage", *options, CASES / "tvmscript_slice_copy.py", cwd=tmp_path)
     assert "Status: still failing, regressed in 0.27.0rc0" in done.stdout, done.stderr
     assert "ROWS, COLS = 1, 4" in (tmp_path / "issue.md").read_text()
@@ -58,3 +58,70 @@ def test_a_queue_finds_duplicates_and_a_bad_bundle_stops_nothing(cli, captured, 
         ("still failing", None),
         ("still failing", "b.yaml"),
     ]
+
+
+@pytest.fixture
+def triage_toy(toy):
+    python = toy.interpreter("bad", "def check(n):\n    if n > 2:\n        raise ValueError('too wide')\n")
+    script = toy.folder / "k.py"
+    script.write_text("import sys\nimport tvm\ntvm.check(int(sys.argv[2]))\n")
+    return lambda: toy.run("triage", "--python", python, "--tvm", python, "k.py", "--", "--cols", "64")
+
+
+def test_arguments_reach_the_script_and_a_rerun_keeps_what_is_known(toy, triage_toy):
+    done = triage_toy()
+    assert "cols 64 -> 3" in done.stdout, done.stdout + done.stderr
+    assert max(map(len, done.stdout.splitlines())) < 200 and len(done.stdout.splitlines()) < 24
+    first = store.load(toy.bundle)
+    assert "its results were kept" in triage_toy().stdout
+    assert store.load(toy.bundle).shrink == first.shrink
+    assert sorted(path.name for path in toy.folder.iterdir()) == ["issue.md", "k.py", "repro.yaml"]
+
+    with (toy.folder / "issue.md").open("a") as issue, (toy.folder / "k.py").open("a") as script:
+        issue.write("My own remark.\n")
+        script.write("print('changed')\n")
+    triage_toy()
+    assert store.load(toy.folder / "repro.1.yaml").created == first.created != store.load(toy.bundle).created
+    assert "My own remark." in (toy.folder / "issue.1.md").read_text()
+
+
+def test_arguments_need_one_script(cli, tmp_path):
+    done = cli("triage", "a.yaml", "--", "--cols", "3", cwd=tmp_path)
+    assert done.returncode == 2 and "name just one script" in done.stderr
+
+
+REPORT = """# Crash on a loop pragma that is None
+
+```
+Segmentation fault (core dumped)
+```
+
+TVM 0.22.0, Linux.
+
+```python
+import tvm
+from tvm.script import tir as T
+
+@T.prim_func
+def clear(out: T.Buffer((8,), "int32")):
+    for k in T.serial(8, annotations={"pragma_auto_unroll_max_step": None}):
+        with T.block("clear"):
+            vk = T.axis.spatial(8, k)
+            out[vk] = 0
+
+tvm.compile(clear, "llvm")
+```
+"""
+
+
+@pytest.mark.slow
+def test_a_saved_report_is_shrunk_on_the_version_that_reproduced_it(cli, tvm_python, tmp_path):
+    tvm_python("0.25.0.post1")
+    (tmp_path / "issue.md").write_text(REPORT)
+    arguments = ["triage", "issue.md", "--tvm", "0.25.0.post1", "--backend", "venv", "--json"]
+    assert "--trust" in cli(*arguments, cwd=tmp_path).stderr
+    [result] = cli(*arguments, "--trust", cwd=tmp_path).json()["results"]
+    assert result["state"] == "still failing"
+    shrink = store.load(tmp_path / "repro.yaml").shrink
+    assert shrink.finished and [parameter.smallest for parameter in shrink.parameters] == [1]
+    assert (tmp_path / "issue.md").read_text() == REPORT

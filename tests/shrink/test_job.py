@@ -18,7 +18,8 @@ from reprokit.capture.request import CaptureOptions
 from reprokit.errors import InputError
 from reprokit.runtime import trust
 from reprokit.search.repeats import passes_needed
-from reprokit.shrink.job import shrink
+from reprokit.shrink import hangs
+from reprokit.shrink.job import default_budget, shrink
 
 TAIL = """\
     ROWS, COLS = 64, 1000
@@ -234,3 +235,26 @@ def test_a_hang_longer_than_the_budget_names_a_budget_that_shrinks_it(bundle_of)
     (note,) = [note for note in shrink(path, budget=1).shrink.notes if "--budget" in note]
     assert "takes 2 s. Run `reprokit shrink --budget 8`" in note
     assert smallest(shrink(path, budget=8)) == {"N": 1}
+
+
+def test_trials_of_a_hang_are_cut_short_but_only_the_whole_limit_confirms(bundle_of, monkeypatch):
+    monkeypatch.setattr(hangs, "FIRST_PATIENCE", 1.0)
+    # N=1 is only slow, though a short trial takes it for the hang.
+    path = bundle_of("import time\nN = 2\ntime.sleep(600 if abs(N) > 1 else 1.5)\n", timeout=4)
+    updates = []
+    bundle = shrink(path, progress=updates.append)
+    assert any(update.startswith("Still fails at N=1") for update in updates)
+    assert smallest(bundle) == {"N": 2} and bundle.shrink.finished
+    assert bundle.reproducer.time_limit == 4
+
+
+def test_a_hang_shrinks_within_a_budget_shorter_than_its_time_limit(bundle_of, monkeypatch):
+    monkeypatch.setattr(hangs, "FIRST_PATIENCE", 1.0)
+    bundle = shrink(bundle_of("import time\nN = 64\ntime.sleep(600 * abs(N))\n", timeout=3), budget=2.9)
+    assert smallest(bundle) == {"N": 1} and bundle.shrink.confirmed
+
+
+def test_the_default_budget_follows_the_time_of_the_script(bundle_of):
+    bundle = store.load(bundle_of("raise SystemExit(2)\n"))
+    budgets = [default_budget(bundle.model_copy(update={"seconds": s})) for s in (None, 1, 10, 1e5)]
+    assert budgets == [120, 120, 400, 3600]
