@@ -1,6 +1,6 @@
 """What reprokit adds to a run, as ratios of interleaved runs on this machine.
 
-python benchmarks/overhead.py PYTHON_WITH_TVM SCRIPT [SCRIPT ...] [--docker] [--cold] [--triage]
+python benchmarks/overhead.py PYTHON_WITH_TVM SCRIPT [SCRIPT ...] [--docker] [--cold]
 """
 
 import argparse
@@ -47,10 +47,6 @@ def measure(python: str, script: Path, options: argparse.Namespace) -> None:
             empty = {"REPROKIT_CACHE": f"{folder}/cache", "UV_CACHE_DIR": f"{folder}/cache/downloads"}
             cold = seconds([*replay, "venv", "--trust", "--tvm", "all"], folder, {0}, **empty)
             print(f"  --tvm all from an empty cache: {cold:.0f} s, {cold / plain:.0f}x", flush=True)
-        if options.triage:
-            triage = [*REPROKIT, "triage", "--backend", "venv", "--python", python, str(script)]
-            warm = [seconds(triage, folder, {0}) for _ in range(2)][-1]
-            print(f"  triage with wheels cached: {warm:.0f} s, {warm / plain:.0f}x", flush=True)
 
 
 if __name__ == "__main__":
@@ -58,7 +54,7 @@ if __name__ == "__main__":
     parser.add_argument("python")
     parser.add_argument("scripts", nargs="+", type=Path)
     parser.add_argument("--rounds", type=int, default=5)
-    for flag in ("--docker", "--cold", "--triage"):
+    for flag in ("--docker", "--cold"):
         parser.add_argument(flag, action="store_true")
     arguments = parser.parse_args()
     # Cached runtimes have bytecode. A plain run without it would be slow, and flatter every ratio.

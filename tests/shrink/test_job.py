@@ -237,6 +237,7 @@ def test_a_hang_longer_than_the_budget_names_a_budget_that_shrinks_it(bundle_of)
     assert smallest(shrink(path, budget=8)) == {"N": 1}
 
 
+@pytest.mark.slow
 def test_trials_of_a_hang_are_cut_short_but_only_the_whole_limit_confirms(bundle_of, monkeypatch):
     monkeypatch.setattr(hangs, "FIRST_PATIENCE", 1.0)
     # N=1 is only slow, though a short trial takes it for the hang.
@@ -248,6 +249,7 @@ def test_trials_of_a_hang_are_cut_short_but_only_the_whole_limit_confirms(bundle
     assert bundle.reproducer.time_limit == 4
 
 
+@pytest.mark.slow
 def test_a_hang_shrinks_within_a_budget_shorter_than_its_time_limit(bundle_of, monkeypatch):
     monkeypatch.setattr(hangs, "FIRST_PATIENCE", 1.0)
     bundle = shrink(bundle_of("import time\nN = 64\ntime.sleep(600 * abs(N))\n", timeout=3), budget=2.9)
