@@ -29,6 +29,11 @@ def unblamed(finding: Finding) -> Finding:
     return finding.model_copy(update={"points_at": "unknown"})
 
 
+def has_own_barriers(kernel: Kernel) -> bool:
+    """In a scheduled kernel it is TVM, and not the user, that places the barriers."""
+    return not kernel.script or "device_entry" in kernel.script
+
+
 def line_of(match: re.Match[str]) -> str:
     """The line that holds a match; of a long line, the part from the match on."""
     text = match.string

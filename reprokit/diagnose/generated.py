@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reprokit.bundle.kernel import Kernel
 from reprokit.bundle.model import Finding
 from reprokit.diagnose import limits
-from reprokit.diagnose.evidence import Case, line_of, quote, unblamed
+from reprokit.diagnose.evidence import Case, has_own_barriers, line_of, quote, unblamed
 from reprokit.diagnose.expressions import Budget, OverBudget
 from reprokit.diagnose.script import PrimFunc
 
@@ -50,15 +50,13 @@ def _findings_in(case: Case, kernel: Kernel, script: list[PrimFunc], budget: Bud
     from reprokit.diagnose.cuda.syntax import CudaSource
 
     source = CudaSource(kernel.sources["cuda"], budget)
-    # In a scheduled kernel it is TVM that places the barriers.
-    by_hand = not kernel.script or "device_entry" in kernel.script
     for function in checks.device_functions(source, script):
         if (function.threads or 0) > limits.MOST_CUDA_THREADS:
             evidence = f"{function.name} has __launch_bounds__({function.threads})"
             yield limits.too_many_threads(function.threads or 0, limits.MOST_CUDA_THREADS, evidence)
         yield from limits.static_shared(kernel, function.static_shared_bytes)
         for finding in checks.synchronisation_findings(function):
-            yield finding if by_hand and not case.before_any_launch else unblamed(finding)
+            yield finding if has_own_barriers(kernel) and not case.before_any_launch else unblamed(finding)
     for rule, engine, request, effect, cause, advice in _ENGINES:
         asked = re.search(request, (kernel.script or "")[:300_000])
         if asked and source.never_does(effect):

@@ -44,18 +44,6 @@ _SYMPTOMS = (
     ),
     Symptom(
         "vector-width",
-        r"Having \d{1,3} components for TypeVector|Illegal number of components \(\d{1,3}\) for TypeVector"
-        r"|only allows vector with lanes|Cannot convert type (?:T\.)?[a-z]\w{1,20}x\d{1,4} to"
-        r"|[Oo]nly support (?:an )?even (?:number of )?lane|Number of lanes \(\d{1,6}\) times number of"
-        r"|Ramp of more than \d{1,3} lanes",
-        "A vector is wider than the target allows",
-        "A loop was vectorised to a number of lanes that this back end has no type for. Vulkan, WebGPU "
-        "and Metal stop at 4 lanes.",
-        "Split the vectorised loop to at most 4 lanes. If a tuner or a default schedule chose the width, "
-        "that choice is the bug to report.",
-    ),
-    Symptom(
-        "vector-width",
         r"me->coeff == 0 \|\| info\.factor\(\) % me->coeff == 0",
         "A buffer is accessed with vector widths that do not fit together",
         "The buffer was given a vector element type, and one access has a width or stride that does not "

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reprokit.bundle.model import Finding
 from reprokit.bundle.text import clip, plain
-from reprokit.diagnose.evidence import Case, quote
+from reprokit.diagnose.evidence import Case, has_own_barriers, quote
 
 _SANITIZER_ERROR = re.compile(
     r"^={9} (?P<what>Invalid __\w{1,12}__ [^\n]{1,80}"
@@ -13,11 +13,18 @@ _SANITIZER_ERROR = re.compile(
     r"(?P<details>(?:={9}  [^\n]{0,2000}\n){1,8})",
     re.MULTILINE,
 )
+_RACE = re.compile(
+    r"^={9} (?:Error|Warning): (?P<first>Race reported between \w{1,9} access at (?:0x[\da-f]{1,16} in )?(?:void )?"
+    r"(?P<kernel>[\w:<>]{1,100})[^\n]{0,300})\n={9} +(?P<second>and [^\n]{1,300})",
+    re.MULTILINE | re.IGNORECASE,
+)
 _SPILLS = re.compile(
     r"Function properties for (?P<name>\w{1,500})\n[^\n]{0,80}?(?P<line>(?P<stores>\d{1,9}) bytes "
     r"spill stores, \d{1,9} bytes spill loads)"
     r"(?:\n[^\n]{0,40}Used (?P<registers>\d{1,4}) registers)?"
 )
+RACE_CAUSE = "Warps run in no fixed order, so without a barrier the value that is read depends on timing."
+RACE_ADVICE = "Put a barrier, such as T.cuda.cta_sync(), between the write and the read."
 _BUSY = 60.0
 """Per cent of the peak; Nsight Compute draws its own line here."""
 
@@ -46,6 +53,24 @@ def sanitizer_error(case: Case) -> Iterator[Finding]:
         "missing guard, and a huge one a bad index value.",
         advice="Work out that thread's index in the generated CUDA, and compare it with the buffer.",
     )
+
+
+def sanitizer_race(case: Case) -> Iterator[Finding]:
+    if race := _RACE.search(_report(case, "compute-sanitizer")):
+        kernels = [
+            kernel for kernel in case.bundle.kernels if race["kernel"] in kernel.sources.get("cuda", "")
+        ]
+        is_own = bool(kernels) and all(map(has_own_barriers, kernels))
+        yield Finding(
+            rule="sanitizer-race",
+            summary=f"racecheck saw a race on shared memory in {race['kernel']}",
+            evidence=f"{race['first']} {race['second']}",
+            cause=RACE_CAUSE,
+            advice=RACE_ADVICE
+            if is_own
+            else "If TVM placed this kernel's barriers, the missing one is the bug to report.",
+            points_at="kernel" if is_own else "unknown",
+        )
 
 
 def register_spills(case: Case) -> Iterator[Finding]:

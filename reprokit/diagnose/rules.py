@@ -15,6 +15,7 @@ from reprokit.diagnose import (
     targets,
     tuning,
     values,
+    vectors,
 )
 from reprokit.diagnose.environment import environment_findings
 from reprokit.diagnose.evidence import Case, quote, unblamed
@@ -38,6 +39,7 @@ def _environment(case: Case) -> Iterable[Finding]:
 RULES: tuple[Rule, ...] = (
     api_names.missing_api,
     messages.known_messages,
+    vectors.vector_width,
     messages.tensor_memory_indexed,
     messages.unsupported_dispatch,
     messages.undefined_in_cuda,
@@ -48,6 +50,7 @@ RULES: tuple[Rule, ...] = (
     values.index_values,
     values.accesses_past_the_end,
     reports.sanitizer_error,
+    reports.sanitizer_race,
     generated.cuda_findings,
     crashes.freed_tensor,
     tuning.random_indices,

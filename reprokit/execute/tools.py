@@ -26,7 +26,7 @@ _LONGEST_REPORT = 20_000
 _LONGEST_LOG = 4 << 20
 _SECONDS = 600.0
 _MOST_KERNELS = 8
-_SANITIZER = ("--tool", "memcheck", "--print-limit", "5", "--show-backtrace", "device")
+_SANITIZER = ("--print-limit", "5", "--show-backtrace", "device")
 _NCU: tuple[str, ...] = ("--csv", "--print-units", "base", "--launch-count", "50")
 _NCU += ("--section", "SpeedOfLight", "--section", "Occupancy", "--section", "LaunchStats")
 _METRICS: tuple[str, ...] = ("Duration", "Compute (SM) Throughput", "Memory Throughput", "Achieved Occupancy")
@@ -97,10 +97,15 @@ def _could_not_look(tool: str, log: str) -> MachineError:
 
 
 def _sanitize(bundle: Bundle, runtime: Runtime) -> str:
-    log, ending = _run_under("compute-sanitizer", _SANITIZER, bundle, runtime)
+    """memcheck, and then racecheck if that finds nothing in kernels that use shared memory."""
+    log, ending = _run_under("compute-sanitizer", ("--tool", "memcheck", *_SANITIZER), bundle, runtime)
     blind = "before first instrumented API call" in log or "Device not supported" in log
     if blind or not ("ERROR SUMMARY" in log or " by thread " in log):
         raise _could_not_look("compute-sanitizer", log + ending)
+    shares = any("__shared__" in kernel.sources.get("cuda", "") for kernel in bundle.kernels)
+    if shares and " by thread " not in log and not ending:
+        races, ending = _run_under("compute-sanitizer", ("--tool", "racecheck", *_SANITIZER), bundle, runtime)
+        log = f"{log.rstrip()}\n\n{races}"
     return log + ending
 
 

@@ -7,7 +7,11 @@ from reprokit.bundle.store import load
 
 @pytest.mark.parametrize(
     ("case", "rules"),
-    [("save_json_segfault", ["ffi-mismatch"]), ("cuda_row_filter", [])],
+    [
+        ("save_json_segfault", ["ffi-mismatch"]),
+        ("cuda_row_filter", []),
+        ("gemm_tiled_cuda_vector", ["vector-width"]),
+    ],
 )
 def test_cases(captured, case, rules):
     findings = load(captured(case, "0.27.0.post1")).findings

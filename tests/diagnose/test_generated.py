@@ -9,6 +9,7 @@ SOURCE = (Path(__file__).parent / "data" / "tirx_kernels.py").read_text()
 # The kernel, its one rule, and something that the finding must say.
 MISTAKES = [
     ("cta_sync_in_branch_bug", "divergent-barrier", "128 of 256 threads get past"),
+    ("transpose_bug", "shared-memory-race", "another thread wrote"),
     ("barrier_in_role_bug", "divergent-barrier", "256 of 384 threads"),
     ("barrier_in_tail_bug", "divergent-barrier", "104 of 128 threads"),
     ("barrier_in_row_bug", "divergent-barrier", "96 of 128 threads"),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from reprokit.bundle.model import Finding
-from reprokit.diagnose.cuda import barriers, handoffs
+from reprokit.diagnose.cuda import barriers, handoffs, races
 from reprokit.diagnose.cuda.model import DeviceFunction
 from reprokit.diagnose.cuda.syntax import CudaSource
 from reprokit.diagnose.cuda.walk import read_kernel
@@ -22,6 +22,7 @@ _RULES_OF_ABSENCE = (
     handoffs.tma_store_not_awaited,
     handoffs.tensor_memory_freed_early,
     handoffs.accumulator_read_early,
+    races.missing_barrier,
 )
 
 

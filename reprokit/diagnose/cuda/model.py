@@ -49,7 +49,7 @@ class Site:
     node: Node
     effects: set[Effect]
     arguments: list[Expression]
-    """Those passed by value. For a plain store, its address."""
+    """Those passed by value. For a plain read or store, its address."""
     guards: tuple[Guard, ...]
     loops: tuple[Loop, ...]
     """Outermost first."""

@@ -14,7 +14,7 @@ from reprokit.diagnose.expressions import Budget
 Effect = Literal[
     "block-barrier", "other-barrier", "init", "wait", "parity", "signal", "tma-store", "bulk-group",
     "proxy-fence", "bulk-commit", "bulk-wait", "mma", "tmem-load", "tmem-store", "tmem-load-wait",
-    "tmem-free", "wgmma", "wgmma-wait", "store", "store-through-first", "elect", "thread-rank",
+    "tmem-free", "wgmma", "wgmma-wait", "read", "store", "store-through-first", "elect", "thread-rank",
     "block-rank", "conditional", "repeats", "bulk-copy", "tensor-core", "unknown",
 ]  # fmt: skip
 

@@ -60,6 +60,13 @@ class Translator:
     def field(self, node: Node, name: str) -> Expression:
         return self.value(node.child_by_field_name(name))
 
+    def field_if(self, condition: Expression, node: Node, name: str) -> Expression:
+        """An operand that is evaluated only under a condition."""
+        outer, self.guards = self.guards, (*self.guards, Guard(condition, node))
+        value = self.field(node, name)
+        self.guards = outer
+        return value
+
     def record(self, node: Node, effects: set[Effect], arguments: list[Expression]) -> None:
         self.function.sites.append(Site(node, effects, arguments, self.guards, self.loops, self.exits))
 
@@ -91,9 +98,9 @@ class Translator:
                     else None
                 )
             case "conditional_expression":
-                return apply(
-                    "?", *(self.field(node, part) for part in ("condition", "consequence", "alternative"))
-                )
+                condition = self.field(node, "condition")
+                yes = self.field_if(condition, node, "consequence")
+                return apply("?", condition, yes, self.field_if(apply("!", condition), node, "alternative"))
             case "cast_expression":
                 return self.cast(self.text(node.child_by_field_name("type")), self.field(node, "value"))
             case "subscript_expression" | "pointer_expression":
@@ -118,7 +125,10 @@ class Translator:
 
     def binary(self, node: Node) -> Expression:
         sign = self.text(node.child_by_field_name("operator"))
-        left, right = self.field(node, "left"), self.field(node, "right")
+        left = self.field(node, "left")
+        if sign in ("&&", "||"):
+            return apply(sign, left, self.field_if(left if sign == "&&" else apply("!", left), node, "right"))
+        right = self.field(node, "right")
         if sign in "+-" and (size := self.element_bytes(node.child_by_field_name("left"))) != 0:
             return apply(sign, left, apply("*", right, size))
         if sign not in ARITHMETIC and sign not in LOGIC:
@@ -165,6 +175,8 @@ class Translator:
         address, local = self.address(node), self.root(node)
         if local and local.space == "global":
             return apply("load", address)
+        if local and local.space in ("shared", "register") and local.element_bytes != 0:
+            self.record(node, {"read"}, [address])
         return local if local and self.is_whole(node, local) else None
 
     def is_whole(self, node: Node | None, local: Local) -> bool:

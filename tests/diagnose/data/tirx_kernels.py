@@ -46,6 +46,21 @@ def pick(condition, yes, no):
     return yes if condition else no
 
 
+def transpose(bug):
+    @T.prim_func
+    def k(A: T.Buffer((16, 16), "float32"), B: T.Buffer((16, 16), "float32")):
+        T.device_entry()
+        bx = T.cta_id([1])
+        t = T.thread_id([256])
+        s = T.alloc_shared((16, 16), "float32")
+        s[t // 16, t % 16] = A[t // 16, t % 16]
+        if not bug:
+            T.cuda.cta_sync()
+        B[t // 16, t % 16] = s[t % 16, t // 16]
+
+    return k
+
+
 def barrier_in_role(bug):
     @T.prim_func
     def k(A: T.Buffer((384,), "float32")):
@@ -645,6 +660,7 @@ BUILDERS = {
     "misspelt": misspelt,
 }
 for pair in (
+    transpose,
     barrier_in_role,
     barrier_in_tail,
     barrier_in_uneven_loop,
