@@ -1,18 +1,23 @@
 """The search among commits, retried with truer builds when the cheap ones show no change."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
 from reprokit.bisect.culprit import Conclusion, why_unsettled
+from reprokit.bisect.first_failure import FirstFailureProber
 from reprokit.bisect.ledger import Ledger
 from reprokit.bisect.line_search import Expectation, LineSearch
 from reprokit.bisect.prober import Prober
-from reprokit.bisect.runner import CommitRunner, Setup
+from reprokit.bisect.probes import Target
+from reprokit.bisect.runner import CommitRunner
+from reprokit.builder.commit import Request
 from reprokit.builder.history import Line
 from reprokit.builder.recipe import Recipe
 from reprokit.builder.repository import Repository
 from reprokit.bundle.bisection import Bisection, direction_of
+from reprokit.oracle.commits import Setup
+from reprokit.oracle.experiment import Evidence
 from reprokit.oracle.pool import Workers
 from reprokit.oracle.recipes import describe_retry
 
@@ -27,6 +32,20 @@ class CommitStage:
         self._ledger, self._leases = ledger, leases
         self.finished = True
         """False when commits were left untried, so that the journal is still of use."""
+        self._first: FirstFailureProber | None = None
+
+    def ask(self, name: str, commit: str) -> Evidence:
+        """One commit, on the cheapest build. The search that follows starts from this answer."""
+        prober = self._prober(self._setup.recipe)
+        builder = prober.runner.builder
+        if not self._workers.remote:
+            builder.check_tools(builder.project(commit))
+            self._ledger.progress(f"Plan: {name} {builder.describe_cost(commit, Request())}")
+        return prober.ask([Target(commit)])[0].evidence
+
+    def built_commits(self, like: str) -> set[str]:
+        builder = self._prober(self._setup.recipe).runner.builder
+        return builder.built_commits(builder.project(like))
 
     def run(
         self,
@@ -36,10 +55,13 @@ class CommitStage:
         result: Bisection,
         *,
         verify: bool,
+        too_early: Collection[str] = (),
     ) -> None:
+        """`too_early` are the verdicts of commits from before the feature that fails."""
         first: LineSearch | None = None
         for recipe in recipes:
             prober = self._prober(recipe)
+            prober.too_early = too_early
             search = LineSearch(prober, self._repository, line, expectation)
             if first is None:
                 self._announce(prober, search)
@@ -51,7 +73,7 @@ class CommitStage:
                 self._note_ends_not_built(search)
                 conclusion = Conclusion(prober, result)
                 conclusion.draw(search, change)
-                if verify:
+                if verify and not result.parent_lacks:
                     conclusion.verify(line.commits[-1])
                 return
             if not _worth_a_truer_build(search, expectation):
@@ -59,11 +81,15 @@ class CommitStage:
         assert first
         self._no_change(first, expectation, result)
 
-    def _prober(self, recipe: Recipe) -> Prober:
+    def _prober(self, recipe: Recipe) -> FirstFailureProber:
+        if self._first and recipe == self._setup.recipe:
+            return self._first
         runner = CommitRunner(
             replace(self._setup, recipe=recipe), self._repository, self._leases, self._ledger.progress
         )
-        return Prober(runner, self._ledger, self._workers)
+        prober = FirstFailureProber(runner, self._ledger, self._workers)
+        self._first = self._first or prober
+        return prober
 
     def _announce(self, prober: Prober, search: LineSearch) -> None:
         builder = prober.runner.builder
@@ -100,6 +126,8 @@ class CommitStage:
             verdict = search.seen[0].evidence.verdict
             if expectation.ends_differ:
                 self._ledger.note(f"The wheels differ, but builds of both their commits gave `{verdict}`.")
+            elif verdict in ("incompatible", "different"):
+                self._ledger.note("No build of a commit in the range showed the failure.")
             else:
                 self._ledger.record_agreement(result, search.seen[0].evidence)
             return

@@ -51,6 +51,16 @@ class Conclusion:
         culprit = search.line.step(change.after)
         parent, child = (change.after, change.before) if backwards else (change.before, change.after)
         regression = bool(search.search.answers[child])
+        earlier = search.seen[parent if regression else child].evidence
+        if earlier.verdict == "different":
+            result.direction, result.candidates = direction_of(regression), [culprit]
+            self._note(
+                f"The failure first shows at {culprit[:10]}. The commit before it fails in another way "
+                f"({earlier.detail}). If that says the feature is missing, the failure is as old as the feature."
+            )
+            return
+        if earlier.verdict == "incompatible":
+            result.parent_lacks = redact(earlier.detail) or "the script does not fit its API"
         result.direction, result.culprit = direction_of(regression), culprit
         result.commit = history.describe(self._repository, culprit)
         result.confidence = _comparison(change, *_sides(search, change)).confidence

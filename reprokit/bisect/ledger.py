@@ -9,7 +9,7 @@ from reprokit.bundle.versions import FFI
 from reprokit.oracle.experiment import Evidence
 from reprokit.oracle.journal import Journal
 from reprokit.oracle.oracle import Oracle
-from reprokit.progress import Progress
+from reprokit.progress import Progress, Update
 from reprokit.search.bisection import Search
 
 
@@ -30,7 +30,7 @@ class Ledger:
         self._latest[key] = subject, release, seen
         why = f": {seen.detail}" if seen.verdict not in ("passed", "reproduced") and seen.detail else ""
         runs = f", {seen.failures} of {seen.passes + seen.failures} runs failed" if seen.runs > 2 else ""
-        self.progress(f"{subject} {seen.verdict} ({how}{runs}){why}")
+        self.progress(Update(f"{seen.verdict} ({how}{runs}){why}", "Bisect", subject, done=True))
 
     def note(self, *sentences: str) -> None:
         self.notes = list(dict.fromkeys([*self.notes, *map(redact, sentences)]))

@@ -61,7 +61,12 @@ class ReleaseSearch:
             return self._record(release, seen, "just replayed")
         try:
             runtime = wheel_runtime(
-                release, self._bundle, container_python=python, pins=pins, own_ffi=own_ffi
+                release,
+                self._bundle,
+                container_python=python,
+                pins=pins,
+                own_ffi=own_ffi,
+                progress=self._ledger.progress,
             )
             self._commits[release.version] = _commit_of(runtime)
             controls = confirming(self._bundle.failure) if confirm else SEARCHING
@@ -76,6 +81,9 @@ class ReleaseSearch:
         label = release.version + (f" with {FFI} {seen.packages[FFI]}" if FFI in seen.packages else "")
         self._ledger.record((label, *sorted(seen.packages.items())), label, seen, how, release.version)
         return seen
+
+    def side(self, release: Release) -> Side:
+        return Side(release, self._ask(release), self._commits.get(release.version))
 
     def narrow(self, releases: Sequence[Release]) -> tuple[Side, Side] | None:
         """The two releases nearest a change, else the outermost two that agree. None if none answers."""

@@ -1,31 +1,59 @@
 """Gives a `Runtime` for a commit: from the cache, else by the cheapest build that works."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
-from reprokit.builder.commit import BuildFailed, CommitBuild, Request, Shared
+from reprokit.builder.commit import CommitBuild, Request
 from reprokit.builder.native.job import Job, Step
-from reprokit.builder.project import Project
-from reprokit.builder.recipe import Install, Recipe
-from reprokit.builder.record import read_record
+from reprokit.builder.project import Project, compiled_sources
+from reprokit.builder.recipe import CPU_SECONDS_PER_FILE, Install, Recipe
+from reprokit.builder.record import BuildRecord, read_record
 from reprokit.builder.repository import Repository
 from reprokit.builder.sandbox import Sandbox, perform
+from reprokit.builder.shared import BuildFailed, Shared
 from reprokit.builder.worktree import free_work_tree
 from reprokit.errors import MachineError
-from reprokit.progress import Progress, silent
-from reprokit.runtime.cache import COMPLETE, cache_folder, digest
+from reprokit.progress import Progress, count, duration, silent
+from reprokit.runtime.cache import COMPLETE, cache_folder
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
+from reprokit.system import WINDOWS
+
+if TYPE_CHECKING:
+    from reprokit.builder.store import Store
+
+
+def open_store(address: str, say: Progress) -> "Store":
+    try:
+        from reprokit.builder.store import Store
+
+        return Store(address, say)
+    except ImportError:
+        raise MachineError("a store needs the store extra: install tvm-reprokit[store]") from None
 
 
 class Builder:
     """Safe to call from several threads: each gets a work tree of its own."""
 
     def __init__(
-        self, repository: Repository, recipe: Recipe, sandbox: Sandbox, install: Install, python: str
+        self,
+        repository: Repository,
+        recipe: Recipe,
+        sandbox: Sandbox,
+        install: Install,
+        python: str,
+        variables: Mapping[str, str] | None = None,
+        say: Progress = silent,
     ) -> None:
         """`python` names the interpreter that `install` installs for, since extensions are tied to it."""
+        if WINDOWS and sandbox.on_host:
+            # The quick steps read and rewrite compiler commands in the spelling of GCC and clang on Unix.
+            recipe = replace(recipe, plain=True)
         self.repository, self.recipe = repository, recipe
+        self.store = open_store(recipe.store, say) if recipe.store else None
+        self._variables, self._say = variables or {}, say
         self._sandbox, self._install, self._python = sandbox, install, python
         self.project = lru_cache(maxsize=16)(lambda commit: Project(repository, commit))
 
@@ -40,28 +68,80 @@ class Builder:
 
     @cached_property
     def shared(self) -> Shared:
-        tools_id = digest(self._sandbox.identity, self.tools)
-        return Shared(self.repository, self.recipe, self._sandbox, self._install, tools_id, self._python)
+        return Shared(
+            self.repository,
+            self.recipe,
+            self._sandbox,
+            self._install,
+            self.tools,
+            self._python,
+            self.store,
+            self._variables,
+            self._say,
+        )
 
     def check_tools(self, project: Project) -> list[str]:
         """Raise if this cannot be built here at all. Returns what to install to build it faster."""
         if not project.uses_cmake or self.recipe.settings.command:
             return []
         if missing := [name for name in ("cmake", "c++") if name not in self.tools]:
-            raise MachineError(f"building commits needs {' and '.join(missing)}; or pass --releases-only")
+            raise MachineError(
+                f"building commits needs {' and '.join(missing)}; releases that have a wheel need neither"
+            )
         return [
             name for name in ("ninja", "clang", "mold") if name not in self.tools and not self.recipe.plain
         ]
 
     def built_commits(self, like: Project | None = None) -> set[str]:
-        """Commits that the cache holds a build of by this recipe."""
+        """Commits that the cache holds a build of by this recipe, and those in the store that are built as `like`."""
         commits = set()
-        for marker in cache_folder("builds").glob(f"*/{COMPLETE}"):
-            with suppress(OSError, ValueError):
-                record = read_record(marker.parent)
-                if record.recipe == self.shared.recipe_id and not record.error:
-                    commits.add(record.commit)
+        if self.store and like:
+            commits = self.store.commits(self.shared.addresses(like, "fast")[0].family)
+        for entry in cache_folder("builds").glob("*/"):
+            record = _cached(entry.name)
+            if record and record.recipe == self.shared.recipe_id and not record.error:
+                commits.add(record.commit)
         return commits
+
+    def describe_cost(self, commit: str, request: Request) -> str:
+        """What it would take to get this commit's runtime, as the end of a sentence about the commit."""
+        project = self.project(commit)
+        step = self._steps(project, request)[0]
+        common, own = self.shared.addresses(project, step)
+        if not self.recipe.compiles(project):
+            return "has nothing to compile"
+        if record := _cached(common.key):
+            if record.error:
+                return "did not build last time"
+            is_exact = not request.own_build or record.commit == commit or _cached(own.key)
+            return (
+                "is built already" if is_exact else "needs linking only: its compiled code is built already"
+            )
+        if self.store and any(map(self.store.find, common.names)):
+            return "will be fetched from the store"
+        files = len(compiled_sources(project.files))
+        seconds = files * CPU_SECONDS_PER_FILE[step] / self.recipe.cores
+        less = ", or less if a nearby commit has been built" if self.built_commits() else ""
+        cores = count(self.recipe.cores, "core")
+        return f"needs a build of about {count(files, 'file')}, which should take {duration(seconds)} on {cores}{less}"
+
+    def is_in_store(self, commit: str) -> bool:
+        """Whether the store has a build that was configured from this very commit."""
+        project = self.project(commit)
+        own = self.shared.addresses(project, self._steps(project, Request())[0])[1]
+        return bool(self.store and any(map(self.store.is_whole, own.names)))
+
+    def _steps(self, project: Project, request: Request) -> list[Step]:
+        """Without those that failed for whoever put this commit in the store."""
+        steps = self.recipe.steps(project, self.tools, request.least_step)
+        for at, step in enumerate(steps if self.store else ()):
+            address = self.shared.addresses(project, step)[0]
+            if (record := _cached(address.key)) and not record.error and not at:
+                break
+            found = self.store and next(filter(None, map(self.store.find, address.names)), None)
+            if found and (not at or found.is_fallback):
+                return steps[at:]
+        return steps
 
     @contextmanager
     def runtime(
@@ -80,9 +160,7 @@ class Builder:
         with free_work_tree(self.repository, progress) as tree, ExitStack() as leases:
             build = CommitBuild(shared, project, tree, leases, progress, request)
             try:
-                yield self._first_that_works(
-                    build, self.recipe.steps(project, self.tools, request.least_step), progress
-                )
+                yield self._first_that_works(build, self._steps(project, request), progress)
             finally:
                 shared.built |= build.built
                 if built is not None:
@@ -97,7 +175,9 @@ class Builder:
             if failure:
                 progress(f"trying the slower {step} build, after: {failure.reason} (log: {failure.log})")
             try:
-                return build.runtime(step, failure.failed_object if failure else "")
+                return build.runtime(
+                    step, failure.failed_object if failure else "", is_fallback=bool(failure)
+                )
             except BuildFailed as error:
                 if "No space left" in error.reason:
                     raise MachineError(
@@ -108,3 +188,10 @@ class Builder:
                 failure = error
         assert failure
         raise RuntimeUnavailable(f"does not build: {failure.reason} (log: {failure.log})")
+
+
+def _cached(key: str) -> BuildRecord | None:
+    entry = cache_folder("builds") / key
+    with suppress(OSError, ValueError):
+        return read_record(entry) if (entry / COMPLETE).exists() else None
+    return None

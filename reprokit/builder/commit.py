@@ -2,78 +2,30 @@
 
 import re
 import shutil
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reprokit.builder import products
+from reprokit.builder.entries import Entries
 from reprokit.builder.native.job import Job, Result, Step
 from reprokit.builder.nested import Nested, nested_projects, version_of
 from reprokit.builder.project import Project, requirement_name
-from reprokit.builder.recipe import Install, Recipe
-from reprokit.builder.record import BuildError, BuildRecord, read_record, write_record
-from reprokit.builder.repository import Repository
-from reprokit.builder.sandbox import Sandbox, perform
+from reprokit.builder.record import BuildRecord
+from reprokit.builder.sandbox import perform
+from reprokit.builder.shared import LAYOUT, Address, BuildFailed, Shared
 from reprokit.builder.worktree import WorkTree
 from reprokit.progress import Progress
-from reprokit.runtime.cache import COMPLETE, cache_folder, digest, ensure_entry
-from reprokit.runtime.housekeeping import in_use
+from reprokit.runtime.cache import COMPLETE, cache_folder, digest
 from reprokit.runtime.model import Build, Runtime
+from reprokit.system import library_variables
 
-_LAYOUT = 2
-"""Part of every key. Raise it when builds that are already in caches can no longer be trusted."""
 _SOURCES_FOR_EACH_ONE_THAT_NAMES_THE_COMMIT = 20
-_SECONDS_A_FAILURE_STANDS = 86400
 _SOMETHING_MISSING = re.compile(
     r"No such file|not found|undefined|does not (exist|contain)|No SOURCES|Cannot find"
 )
 _NEEDS_CMAKE = re.compile(r"CMake (?=\S+ or higher is required|with version >=)\D*(\d+\.\d+)")
-_SOURCE_ERROR = re.compile(r":\d+:(\d+:)? error: ")
-
-
-class BuildFailed(Exception):
-    def __init__(self, reason: str, stage: str, failed_object: str, log: str) -> None:
-        super().__init__(reason)
-        self.reason, self.stage, self.failed_object, self.log = reason, stage, failed_object, log
-
-    @property
-    def lasting(self) -> bool:
-        """Whether the commit is to blame, so that trying again is no use."""
-        return self.stage == "compile" and bool(_SOURCE_ERROR.search(self.reason))
-
-
-@dataclass
-class Shared:
-    """What all the builds of one `Builder` have in common."""
-
-    repository: Repository
-    recipe: Recipe
-    sandbox: Sandbox
-    install: Install
-    tools_id: str
-    python: str
-    built: set[str] = field(default_factory=set)
-    """A key for each native build that was really run."""
-    loaded: set[str] = field(default_factory=set)
-    """Builds seen to import. Checked on every run, since the machine's libraries may have changed."""
-    failures: dict[str, BuildFailed] = field(default_factory=dict)
-    submodules: set[str] = field(default_factory=set)
-    """Those that builds have needed so far."""
-
-    @property
-    def recipe_id(self) -> str:
-        settings = self.recipe.settings.model_dump(exclude={"jobs"})
-        return digest(
-            _LAYOUT,
-            self.repository.key,
-            self.tools_id,
-            self.python,
-            self.recipe.flags,
-            self.recipe.plain,
-            settings,
-        )
 
 
 @dataclass(frozen=True)
@@ -109,12 +61,13 @@ class CommitBuild:
         tree.stand_ins = self._settings.submodules
         products.put_away(tree)
 
-    def runtime(self, step: Step, build_first: str) -> Runtime:
-        entry, record = self._native(step, build_first)
+    def runtime(self, step: Step, build_first: str, *, is_fallback: bool = False) -> Runtime:
+        entries = Entries(self._shared, self._shared.toolchains(self._project), self._leases, self._progress)
+        entry, record = self._native(entries, step, build_first)
         self._tree.check_out(self._project.commit, record.submodules)
         requirements = [*self._project.declared.requirements, *record.requirements]
         nested = nested_projects(self._tree, requirements)
-        wheels = [self._wheel(project, step) for project in nested]
+        wheels = [self._wheel(entries, project, step) for project in nested]
         libraries = products.restore(entry / "files", self._tree)
         declared = self._project.declared
         version = declared.version or version_of(self._tree.source)
@@ -136,52 +89,40 @@ class CommitBuild:
                 label=self._project.commit[:10],
                 import_paths=(*roots, *wheels, *environment.import_paths),
                 mounts=(self._tree.source, *environment.mounts),
-                variables={**environment.variables, **_library_path(libraries)},
+                variables={
+                    **environment.variables,
+                    **library_variables(libraries, on_host=self._shared.sandbox.on_host),
+                    **self._shared.variables,
+                },
                 notes=(*environment.notes, *record.notes),
-                build=Build(step, entry.name, record.left_out),
+                build=Build(step, entry.name, record.left_out, record.toolchain),
             )
 
-        if step != "plain" and libraries and declared.modules and entry.name not in self._shared.loaded:
-            self._check_loads(entry, within(self._shared.install(required, self._project.date)))
+        is_doubtful = step != "plain" or entries.any_fetched
+        if is_doubtful and libraries and declared.modules and entry.name not in self._shared.loaded:
+            if failure := self._load_error(within(self._shared.install(required, self._project.date))):
+                if not entries.any_fetched:
+                    self._shared.failures[entry.name] = failure
+                    raise failure
+                self._shared.say(
+                    f"Warning: the store's build does not load here, so it is compiled: {failure}"
+                )
+                entries.discard_fetched()
+                return self.runtime(step, build_first, is_fallback=is_fallback)
+            self._shared.loaded.add(entry.name)
+        entries.offer(is_fallback=is_fallback)
         return within(self._shared.install(required, self._request.date or self._project.date, wanted, pins))
 
-    def _entry(self, key: str, make: Callable[[Path], BuildRecord]) -> tuple[Path, BuildRecord]:
-        """A cache entry and its record. A failure is remembered too, for a day if it will recur."""
-
-        def fill(entry: Path) -> None:
-            try:
-                record = make(entry)
-            except BuildFailed as failure:
-                self._shared.failures[key] = failure
-                if not failure.lasting:
-                    raise
-                record = BuildRecord(error=BuildError(**vars(failure), time=time.time()))
-            write_record(entry, record)
-
-        if key in self._shared.failures:
-            raise self._shared.failures[key]
-        self._leases.enter_context(in_use(cache_folder("builds") / key))
-        entry = ensure_entry("builds", key, fill)
-        record = read_record(entry)
-        if record.error is None:
-            return entry, record
-        if time.time() - record.error.time < _SECONDS_A_FAILURE_STANDS:
-            raise BuildFailed(**record.error.model_dump(exclude={"time"}))
-        (entry / COMPLETE).unlink(missing_ok=True)
-        return self._entry(key, make)
-
-    def _native(self, step: Step, build_first: str) -> tuple[Path, BuildRecord]:
+    def _native(self, entries: Entries, step: Step, build_first: str) -> tuple[Path, BuildRecord]:
         project, shared = self._project, self._shared
-        inputs = project.native_key(everything=bool(self._settings.command))
-        how = (self._recipe.definitions(project), self._settings.affecting_builds)
-        key = digest(_LAYOUT, inputs, how, step, shared.tools_id, shared.python)
+        inputs, (common, own) = shared.inputs(project), shared.addresses(project, step)
 
         def make(entry: Path, *, again: bool = False) -> BuildRecord:
             (entry / "files").mkdir()
             record = BuildRecord(commit=project.commit, recipe=shared.recipe_id)
-            if project.uses_cmake or project.declared.setup_script or self._settings.command:
+            if self._recipe.compiles(project):
                 self.built |= set() if again else {inputs}
-                result = self._compile_with_or_without_devices(step, build_first, entry / "files", record)
+                result = self._compile_with_what_configures(step, build_first, entry / "files", record)
                 record.requirements = result.requirements
                 # Stored objects serve the second build, but for a source or two that hold the commit's id.
                 if result.compiled * _SOURCES_FOR_EACH_ONE_THAT_NAMES_THE_COMMIT > result.sources:
@@ -189,27 +130,42 @@ class CommitBuild:
             record.submodules = sorted(self._tree.filled)
             return record
 
-        entry, record = self._entry(key, make)
+        entry, record = entries.get(common, make)
         # The key of a build by the user's own command holds every file already.
         if self._request.own_build and record.commit != project.commit and not self._settings.command:
-            return self._entry(digest(key, project.commit), lambda own: make(own, again=True))
+            return entries.get(own, lambda folder: make(folder, again=True))
         return entry, record
 
-    def _compile_with_or_without_devices(
+    def _compile_with_what_configures(
         self, step: Step, first: str, into: Path, record: BuildRecord
     ) -> Result:
-        """Most faults of a device's compiler show without its SDK. A trial says so if this one does not."""
-        full, lean = (self._recipe.definitions(self._project, devices=devices) for devices in (True, False))
-        try:
-            return self._compile(step, full, first, into)
-        except BuildFailed as failure:
-            if failure.stage != "configure" or full == lean:
-                raise
-            record.left_out = ", ".join(name for name in full if full[name] != lean.get(name))
-            record.notes = [
-                f"Built without {record.left_out}, which did not configure here: {failure.reason}"
-            ]
-            return self._compile(step, lean, first, into)
+        """A commit that refuses to configure gets each other toolchain, and then fewer devices.
+
+        Most faults of a device's compiler show without its SDK. A trial says so if this one does not.
+        """
+        asked, lean = (self._recipe.definitions(self._project, devices=devices) for devices in (True, False))
+        toolchains = self._shared.toolchains(self._project)
+        while True:
+            try:
+                return self._compile(step, asked | toolchains.definitions, first, into)
+            except BuildFailed as failure:
+                if failure.stage != "configure":
+                    raise
+                if toolchains.try_another(failure.reason):
+                    record.toolchain = toolchains.stand_ins
+                    note = (
+                        f"Built with {record.toolchain}, since the commit refused another: {failure.reason}"
+                    )
+                elif asked != lean:
+                    record.left_out = ", ".join(name for name in asked if asked[name] != lean.get(name))
+                    note = f"Built without {record.left_out}, which did not configure here: {failure.reason}"
+                    asked, toolchains, record.toolchain = lean, self._shared.toolchains(self._project), ""
+                else:
+                    advice = toolchains.advice(failure.reason, asked)
+                    failure.reason = f"{failure.reason.rstrip('.')}. {advice}"
+                    raise
+                record.notes = [*(kept for kept in record.notes if kept.startswith("Built without")), note]
+                self._shared.say(f"{self._project.commit[:10]}: {note.replace('Built', 'building', 1)}")
 
     def _compile(self, step: Step, definitions: dict[str, str], first: str, into: Path) -> Result:
         tree, declared = self._tree, self._project.declared
@@ -268,7 +224,7 @@ class CommitBuild:
             reason, "submodule" if lacking else result.stage, result.failed_object, str(self._log)
         )
 
-    def _wheel(self, nested: Nested, step: Step) -> Path:
+    def _wheel(self, entries: Entries, nested: Nested, step: Step) -> Path:
         def make(entry: Path) -> BuildRecord:
             self._tree.fill_all(under=nested.declared.folder + "/")
             unpacked = self._tree.scratch / "unpacked"
@@ -290,15 +246,17 @@ class CommitBuild:
             return BuildRecord()
 
         how = (step, self._settings.affecting_builds, self._shared.tools_id, self._shared.python)
-        return self._entry(digest(nested.content, how), make)[0] / "files"
+        address = Address(digest(nested.content, how))
+        if self._shared.store:
+            family = digest(self._shared.portable.machine, nested.declared.name)
+            address = Address(address.key, (digest(LAYOUT, nested.content, family, step),), family)
+        return entries.get(address, make)[0] / "files"
 
-    def _check_loads(self, entry: Path, runtime: Runtime) -> None:
-        """Our short cuts must not be the reason that a commit fails."""
+    def _load_error(self, runtime: Runtime) -> BuildFailed | None:
+        """Neither our short cuts nor another machine's libraries may be the reason that a commit fails."""
         job = Job("import", "", modules=self._project.declared.modules, variables=dict(runtime.variables))
-        if (result := self._perform(job, runtime)).error:
-            self._shared.failures[entry.name] = failure = self._failure(result)
-            raise failure
-        self._shared.loaded.add(entry.name)
+        result = self._perform(job, runtime)
+        return self._failure(result) if result.error else None
 
     def _perform_with(self, job: Job, tools: Sequence[str]) -> Result:
         result = self._perform(job, self._shared.install(tools, self._project.date))
@@ -323,7 +281,3 @@ class CommitBuild:
         )
         readable = [path for path in environment.import_paths if not path.is_relative_to(self._tree.folder)]
         return perform(self._shared.sandbox, job, self._log, self._progress, readable)
-
-
-def _library_path(folders: Sequence[Path]) -> dict[str, str]:
-    return {"LD_LIBRARY_PATH": ":".join(map(str, folders))} if folders else {}

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 BUILD_TYPES = ("Release", "Debug", "RelWithDebInfo", "MinSizeRel")
 _NAME = re.compile(r"[A-Z][A-Z0-9_]{0,63}")
@@ -64,9 +64,13 @@ def lean_flags(definitions: Mapping[str, str], evidence: str) -> dict[str, str]:
     evidence = evidence.lower().replace("nvptx", "cuda").replace("nvidia", "cuda").replace("spirv", "vulkan")
     lean = {name: value for name, value in definitions.items() if (_device(name) or "") in evidence}
     for target in ("llvm", "cuda", "rocm", "vulkan", "opencl", "metal"):
-        if re.search(rf"[\"']{target}\b", evidence):
+        if names_target(evidence, target):
             lean.setdefault(f"USE_{target.upper()}", "ON")
     return lean
+
+
+def names_target(evidence: str, target: str) -> bool:
+    return bool(re.search(rf"[\"']{target}\b", evidence))
 
 
 def switched_on(definitions: Mapping[str, str], word: str) -> list[str]:
@@ -78,5 +82,9 @@ def switched_on(definitions: Mapping[str, str], word: str) -> list[str]:
     ]
 
 
-def without_devices(definitions: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in definitions.items() if not _device(name) or _OFF.fullmatch(value)}
+def without_devices(definitions: Mapping[str, str], keep: Collection[str] = ()) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in definitions.items()
+        if _device(name) in (None, *keep) or _OFF.fullmatch(value)
+    }

@@ -12,6 +12,7 @@ from reprokit.bundle.versions import parse_version
 from reprokit.errors import InputError
 
 _MOST_FILES = 200
+_PULL_REQUEST = re.compile(r"(?:#|(?:refs/)?pull/|pr/)(\d{1,9})(?:/(head|merge))?", re.IGNORECASE)
 
 
 def split_range(text: str) -> tuple[str, str]:
@@ -28,6 +29,8 @@ def as_version(name: str) -> Version | None:
 
 def find_commit(repository: Repository, name: str) -> str | None:
     """A tag wins over a branch of the same name, and `0.20` is the tag `v0.20.0`."""
+    if name.startswith("-"):
+        return None
     version = as_version(name)
     tags = [tag for tag in repository.git("tag").split() if version and as_version(tag) == version]
     if repository.clone and name.startswith(("HEAD", "@")):
@@ -40,6 +43,14 @@ def find_commit(repository: Repository, name: str) -> str | None:
 
 
 def resolve(repository: Repository, name: str) -> str:
+    if pull := _PULL_REQUEST.fullmatch(name):
+        ref = f"refs/pull/{pull[1]}/{pull[2] or 'head'}"
+        if fetched := repository.fetch_ref(ref):
+            return fetched
+        if not find_commit(repository, name):
+            raise InputError(
+                f"cannot fetch {ref} from {repository.url}; is that where the pull request was made?"
+            )
     commit = find_commit(repository, name) or (repository.deepen() and find_commit(repository, name))
     if commit:
         return commit
@@ -51,6 +62,41 @@ def resolve(repository: Repository, name: str) -> str:
     near = ", ".join(tag for _, tag in versions[max(0, below - 2) : below + 2])
     hint = f"; the nearest tags are {near}" if near else ""
     raise InputError(f"{name!r} is no tag, branch or commit of {repository.given}{hint}")
+
+
+def release_tags(repository: Repository) -> list[str]:
+    """Oldest first, without release candidates and development tags."""
+    tags = {version: tag for tag in repository.git("tag").split() if (version := as_version(tag))}
+    return [tags[version] for version in sorted(tags) if not version.is_prerelease]
+
+
+def newest(repository: Repository) -> str:
+    """The name of the main branch. A clone's own HEAD may be anywhere."""
+    default = repository.clone and git_or_nothing(
+        repository.clone, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"
+    )
+    names = [*([default.removeprefix("origin/")] if default else []), "main", "master"]
+    name = next((name for name in names if find_commit(repository, name)), "HEAD")
+    here, upstream = (find_commit(repository, spelling) for spelling in (name, f"origin/{name}"))
+    is_behind = here and upstream and here != upstream and is_ancestor(repository, here, upstream)
+    return f"origin/{name}" if is_behind else name
+
+
+def nearest_version(folder: Path, commit: str) -> str | None:
+    """The nearest version tag, and how far the commit is beyond it, as in 0.21.dev0+53. These sort by age."""
+    described = git_or_nothing(folder, "describe", "--tags", "--long", "--match", "*[0-9].[0-9]*", commit)
+    match = re.fullmatch(r"(.+)-(\d+)-g\w+", described)
+    if match and (version := parse_version(match[1])):
+        return version.public + (f"+{match[2]}" if match[2] != "0" else "")
+    return None
+
+
+def position_of(repository: Repository, commit: str) -> str:
+    """Where a commit lies among the releases. One commit may bear several tags, and the highest counts."""
+    own = filter(None, map(as_version, repository.git("tag", "--points-at", commit).split()))
+    if final := [version for version in own if not version.is_prerelease]:
+        return str(max(final))
+    return nearest_version(repository.folder, commit) or f"0+{repository.git('rev-list', '--count', commit)}"
 
 
 def is_ancestor(repository: Repository, older: str, newer: str) -> bool:

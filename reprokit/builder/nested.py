@@ -1,17 +1,16 @@
 """Requirements that a checkout carries the source of, in a submodule or a folder, and so must be built."""
 
 import posixpath
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from reprokit.builder.history import nearest_version
 from reprokit.builder.project import Declaration, declaration_in, requirement_name
-from reprokit.builder.repository import git, git_or_nothing
+from reprokit.builder.repository import git
 from reprokit.builder.worktree import WorkTree
-from reprokit.bundle.versions import parse_version
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,4 @@ def _read(path: Path) -> str:
 
 
 def version_of(folder: Path) -> str:
-    """The nearest version tag, marked as passed when the checkout is beyond it."""
-    described = git_or_nothing(folder, "describe", "--tags", "--long", "--match", "*[0-9].[0-9]*")
-    match = re.fullmatch(r"(.+)-(\d+)-g\w+", described)
-    if match and (version := parse_version(match[1])):
-        return str(version) + (f"+{match[2]}" if match[2] != "0" else "")
-    return "0.0.dev0"
+    return nearest_version(folder, "HEAD") or "0.0.dev0"

@@ -13,7 +13,7 @@ from reprokit.builder.project import Declaration
 from reprokit.builder.worktree import WorkTree
 
 _SCAFFOLDING = re.compile(
-    r"(^|/)(CMakeFiles|__pycache__|\.libs)/|\.(o|lo|a|d|ninja)$|(^|/)(\.ninja_\w+|compile_commands\.json)$"
+    r"(^|/)(CMakeFiles|__pycache__|\.libs)/|\.(o|obj|lo|a|d|ninja)$|(^|/)(\.ninja_\w+|compile_commands\.json)$"
 )
 
 
@@ -73,7 +73,7 @@ def restore(files: Path, tree: WorkTree) -> list[Path]:
         target = tree.source / path.relative_to(files)
         if not os.path.lexists(target):
             link_or_copy(path, target)
-        if SHARED_LIBRARY.search(path.name) and path.name.startswith("lib"):
+        if SHARED_LIBRARY.search(path.name) and (path.name.startswith("lib") or path.suffix == ".dll"):
             folders.append(target.parent)
     return list(dict.fromkeys(folders))
 

@@ -11,6 +11,9 @@ from reprokit.resources import cores
 from reprokit.runtime.model import Runtime
 from reprokit.runtime.settings import BuildSettings
 
+CPU_SECONDS_PER_FILE = {"fast": 0.7, "batched": 1.5, "plain": 9.0}
+"""Guesses for template-heavy C++."""
+
 
 class Install(Protocol):
     """Gives an environment with these requirements, as they were at a Unix time."""
@@ -35,11 +38,20 @@ class Recipe:
     pins: Mapping[str, str] = field(default_factory=dict)
     """Packages to hold at these versions, whatever a commit's date."""
     settings: BuildSettings = field(default_factory=BuildSettings)
+    essential_devices: tuple[str, ...] = ()
+    """A build without these is of no use, so it is not made."""
+    llvm: int | None = None
+    """The major version to prefer, when the flags ask for LLVM and do not say which."""
+    store: str | None = None
+    """The address of a shared store of builds."""
 
     def definitions(self, project: Project, *, devices: bool = True) -> dict[str, str]:
-        flags = self.flags if devices else without_devices(self.flags)
+        flags = self.flags if devices else without_devices(self.flags, self.essential_devices)
         known = {name: flags[name] for name in flags if name in project.cmake_words or name[:6] == "CMAKE_"}
         return {**project.declared.definitions, **known, **self.settings.definitions}
+
+    def compiles(self, project: Project) -> bool:
+        return bool(project.uses_cmake or project.declared.setup_script or self.settings.command)
 
     def uses(self, word: str) -> bool:
         return bool(switched_on({**self.flags, **self.settings.definitions}, word))

@@ -24,6 +24,10 @@ class BuildRecord(BaseModel):
     notes: list[str] = []
     left_out: str = ""
     """The flags that did not configure."""
+    toolchain: str = ""
+    """What stood in for the preferred compiler or LLVM."""
+    fetched: bool = False
+    """It came from a shared store."""
     error: BuildError | None = None
 
 

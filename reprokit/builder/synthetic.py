@@ -24,6 +24,18 @@ def with_reverted(repository: Repository, commit: str, culprit: str) -> str | No
             return None
 
 
+def with_changes(repository: Repository, commit: str, diff: str) -> str | None:
+    """None when the diff does not apply."""
+    with TemporaryDirectory() as folder:
+        patch = Path(folder, "changes.patch")
+        patch.write_bytes(diff.encode())
+        try:
+            change = ("apply", "--cached", "--ignore-whitespace", str(patch))
+            return _on_top(repository, commit, "Uncommitted changes", change)
+        except GitFailed:
+            return None
+
+
 def _on_top(repository: Repository, commit: str, subject: str, change: tuple[str, ...]) -> str:
     """`change` is a git command that edits the index. The date is kept, and with it the choice of packages."""
     date = repository.git("log", "-1", "--format=%ct +0000", commit)

@@ -84,6 +84,8 @@ class Bisection(Record):
     """Set only when the behaviour was seen to change between this commit and its parent."""
     commit: Commit | None = None
     """The culprit in full."""
+    parent_lacks: str | None = None
+    """Set when the culprit added what the script needs, so that its parent cannot pass: the parent's complaint."""
     candidates: list[str] = []
     dependency: Dependency | None = None
     builds: int = 0

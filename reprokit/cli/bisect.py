@@ -1,11 +1,13 @@
 """reprokit bisect"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from reprokit.cli import common
+from reprokit.cli.building import RepoOption, SettingsOption, StoreOption
 from reprokit.cli.common import (
     BackendOption,
     BundleArgument,
@@ -17,21 +19,19 @@ from reprokit.cli.common import (
 from reprokit.errors import MachineError
 
 _NOTHING_TO_FIND = 1
+_USUAL_BUNDLE = Path("repro.yaml")
 
 
 def command(
     ends: Annotated[
-        str, typer.Argument(metavar="GOOD..BAD", help="Releases, tags, commits or branches, in either order.")
-    ],
-    bundle: BundleArgument = Path("repro.yaml"),
-    repo: Annotated[
         str | None,
-        typer.Option(
-            metavar="PATH|URL",
-            help="The repository; a clone is only read. Default: the bundle's checkout, the current one, "
-            "or the one that TVM's metadata names.",
+        typer.Argument(
+            metavar="[GOOD..BAD]",
+            help="Releases, tags, commits or branches, in either order. Default: look for a range first.",
         ),
     ] = None,
+    bundle: BundleArgument = _USUAL_BUNDLE,
+    repo: RepoOption = None,
     releases_only: Annotated[
         bool, typer.Option("--releases-only", help="Stop at two neighbouring wheels; build nothing.")
     ] = False,
@@ -42,9 +42,8 @@ def command(
         bool, typer.Option("--verify", help="Revert the culprit on the newer end, and report what happens.")
     ] = False,
     workers: Annotated[int, typer.Option(metavar="N", min=1, help="Probe this many commits at a time.")] = 1,
-    settings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Build settings. Default: reprokit.toml, if there.")
-    ] = None,
+    settings: SettingsOption = None,
+    store: StoreOption = None,
     backend: BackendOption = "auto",
     image: ImageOption = None,
     trust: TrustOption = False,
@@ -55,18 +54,22 @@ def command(
 
     Stop it at any time: the same command carries on from there.
 
-    Example: reprokit bisect v0.20..v0.21 --repo ~/tvm
+    Example: reprokit bisect --repo ~/tvm
     """
-    from reprokit import api
+    from reprokit.bisect.job import BisectOptions, bisect
     from reprokit.bundle.bisection import Bisection
     from reprokit.report.bisection import summary
     from reprokit.runtime.settings import load_settings
 
+    if (
+        ends
+        and bundle == _USUAL_BUNDLE
+        and (os.path.isfile(ends) or ends.lower().endswith((".yaml", ".yml")))
+    ):
+        bundle, ends = Path(ends), None
+
     def job(trust: bool) -> Bisection:
-        return api.bisect(
-            ends,
-            bundle,
-            progress=common.say,
+        options = BisectOptions(
             repository=repo,
             releases_only=releases_only,
             backend=backend,
@@ -77,7 +80,9 @@ def command(
             workers=workers,
             scheduler=scheduler,
             settings=load_settings(settings),
+            store=store,
         )
+        return bisect(bundle, ends, options, common.say)
 
     found = common.asking_for_trust(job, trust)
     if as_json:

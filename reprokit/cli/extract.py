@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from reprokit.cli.building import RepoOption, SettingsOption, StoreOption
 from reprokit.cli.common import JsonOption, print_json, result, say
 
 
@@ -13,12 +14,15 @@ def command(
     bundle: Annotated[Path, typer.Argument(metavar="BUNDLE")],
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     tvm: Annotated[
-        str | None, typer.Option(metavar="VERSION|PATH", help="Port the script to this TVM's API.")
+        str | None, typer.Option(metavar="VERSION|COMMIT|PATH", help="Port the script to this TVM's API.")
     ] = None,
     original: Annotated[
         bool, typer.Option("--original", help="The script as captured, not the shrunk one.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace files that are there and differ.")] = False,
+    repo: RepoOption = None,
+    settings: SettingsOption = None,
+    store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write a bundle's reproducer, kernels and generated code into a folder. Nothing in it is run.
@@ -26,8 +30,19 @@ def command(
     Example: reprokit extract repro.yaml bug --tvm 0.27
     """
     from reprokit.replay.extraction import extract
+    from reprokit.runtime.settings import load_settings
 
-    done = extract(bundle, folder, tvm=tvm, original=original, overwrite=force, progress=say)
+    done = extract(
+        bundle,
+        folder,
+        tvm=tvm,
+        original=original,
+        overwrite=force,
+        repository=repo,
+        settings=load_settings(settings) if settings else None,
+        store=store,
+        progress=say,
+    )
     if as_json:
         print_json({**vars(done), "folder": str(folder)})
         return
@@ -37,7 +52,7 @@ def command(
     if done.missing:
         lines.append(f"TVM {tvm} has no {', '.join(done.missing)}")
     if done.command:
-        settings = [f"{name}={value}" for name, value in done.variables.items()]
-        words = ["env", *settings, *done.command] if settings else done.command
+        assignments = [f"{name}={value}" for name, value in done.variables.items()]
+        words = ["env", *assignments, *done.command] if assignments else done.command
         lines.append(f"Run: cd {shlex.quote(str(folder))} && {shlex.join(words)}")
     result("\n".join(lines))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from reprokit.cli import common
+from reprokit.cli.building import RepoOption, SettingsOption, StoreOption
 from reprokit.cli.common import (
     BackendOption,
     BundleArgument,
@@ -26,16 +27,19 @@ def command(
         list[str] | None,
         typer.Option(
             metavar="V1,V2|all|PATH",
-            help="Releases, all, latest, current (the active interpreter), or an interpreter's path. "
-            "Default: the bundle's own version.",
+            help="Releases, all, latest, current (the active interpreter) or an interpreter's path. Or something "
+            "to build: a tag, a branch, a commit or a pull request (pull/123). Default: the bundle's own TVM.",
         ),
     ] = None,
+    repo: RepoOption = None,
+    settings: SettingsOption = None,
+    store: StoreOption = None,
     backend: BackendOption = "auto",
     image: ImageOption = None,
     trust: TrustOption = False,
     pins: Annotated[
         list[str] | None,
-        typer.Option("--with", metavar="NAME[==VERSION]", help="Install this beside each release."),
+        typer.Option("--with", metavar="NAME[==VERSION]", help="Install this beside each TVM."),
     ] = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="S", min=0.1, help="In place of the bundle's time limit.")
@@ -54,15 +58,27 @@ def command(
 ) -> None:
     """Run a bundle on other versions of TVM, and add the verdicts to it.
 
-    Example: reprokit replay --tvm 0.25.0,0.26.0,latest
+    Example: reprokit replay --tvm 0.21,0.26,latest,main --repo ~/tvm
     """
-    from reprokit.bundle import store
     from reprokit.bundle.model import Replay
+    from reprokit.bundle.store import load
     from reprokit.replay.job import ReplayOptions, replay
     from reprokit.report.summary import replay_table
+    from reprokit.runtime.settings import load_settings
 
     def job(trust: bool) -> list[Replay]:
-        options = ReplayOptions(backend, image, trust, common.pins_of(pins), confidence, timeout, scheduler)
+        options = ReplayOptions(
+            backend,
+            image,
+            trust,
+            common.pins_of(pins),
+            confidence,
+            timeout,
+            scheduler,
+            repository=repo,
+            settings=load_settings(settings) if settings else None,
+            store=store,
+        )
         if bisect_run and tvm and (len(tvm) > 1 or "," in tvm[0] or tvm[0] == "all"):
             raise InputError("--bisect-run takes one TVM: the interpreter of your build")
         return replay(
@@ -73,7 +89,7 @@ def command(
     if as_json:
         common.print_json({"results": [result.as_json() for result in results]})
     else:
-        common.verdict_table(replay_table(results, measured=store.load(bundle).reproducer.metric is not None))
+        common.verdict_table(replay_table(results, measured=load(bundle).reproducer.metric is not None))
     if bisect_run:
         raise common.VerdictForGit(_FOR_GIT.get(results[0].verdict, _GIT_SKIP))
     if all(result.verdict == "unavailable" for result in results):

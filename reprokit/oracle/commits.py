@@ -19,6 +19,9 @@ from reprokit.oracle.experiment import Evidence
 from reprokit.progress import Progress
 from reprokit.runtime.packages import find_python
 
+_SOFTWARE_VULKAN = "/opt/software-vulkan.json"
+"""Where `containers/vulkan.Dockerfile` keeps Mesa's software device."""
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -40,7 +43,12 @@ def open_builder(
     backend, sandbox = _open_place(setup, progress)
     leases.callback(sandbox.stop)
     python = backend.container_python() or find_python(setup.bundle.environment.python)[1]
-    return backend, Builder(repository, setup.recipe, sandbox, Installer(python, setup.in_container), python)
+    vulkan = setup.bundle.environment.vulkan
+    on_software = vulkan and vulkan.drivers and all(driver.software for driver in vulkan.drivers)
+    in_our_image = setup.in_container and not setup.image and setup.recipe.uses("vulkan")
+    variables = {"VK_ICD_FILENAMES": _SOFTWARE_VULKAN} if on_software and in_our_image else {}
+    install = Installer(python, setup.in_container, setup.bundle, progress)
+    return backend, Builder(repository, setup.recipe, sandbox, install, python, variables, progress)
 
 
 def _open_place(setup: Setup, progress: Progress) -> tuple[Backend, Sandbox]:

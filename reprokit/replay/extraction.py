@@ -2,18 +2,17 @@
 
 import os
 import re
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from reprokit.bundle import atomic, store
+from reprokit.bundle import atomic
 from reprokit.bundle.files import write_files
 from reprokit.bundle.model import Bundle
-from reprokit.errors import InputError
+from reprokit.bundle.store import load
 from reprokit.execute.local import LocalBackend
 from reprokit.progress import Progress, silent
-from reprokit.runtime.interpreters import interpreter_runtime
-from reprokit.runtime.selection import choices_of
-from reprokit.runtime.wheels import wheel_runtime
+from reprokit.runtime.settings import Settings
 
 _ENDINGS = {"cuda": "cu", "llvm": "ll", "opencl": "cl", "webgpu": "wgsl", "metal": "metal", "c": "c"}
 
@@ -55,21 +54,24 @@ def extract(
     tvm: str | None = None,
     original: bool = False,
     overwrite: bool = False,
+    repository: str | None = None,
+    settings: Settings | None = None,
+    store: str | None = None,
     progress: Progress = silent,
 ) -> Extracted:
-    bundle = store.load(path)
+    bundle = load(path)
     reproducer = (original and bundle.shrink and bundle.shrink.original) or bundle.reproducer
     adaptations, missing = list[str](), list[str]()
     if tvm:
+        from reprokit.oracle.runtimes import RuntimeOptions, Runtimes
         from reprokit.porting import port
 
-        target, *others = choices_of([tvm], bundle)
-        if others:
-            raise InputError("--tvm takes one version here")
-        progress(f"Asking TVM {tvm} for its spellings")
-        # Without the bundle's packages, so that nothing of a stranger's starts on the host.
-        runtime = interpreter_runtime(target) if isinstance(target, Path) else wheel_runtime(target)
-        ported = port(reproducer, runtime, LocalBackend())
+        options = RuntimeOptions(repository=repository, settings=settings, store=store)
+        with ExitStack() as leases:
+            runtimes = Runtimes(bundle, options, leases, progress)
+            choice = runtimes.chooser.one(tvm)
+            progress(f"Asking TVM {tvm} for its spellings")
+            ported = port(reproducer, leases.enter_context(runtimes.open_bare(choice)), LocalBackend())
         reproducer, adaptations, missing = ported.reproducer, list(ported.rules), list(ported.missing)
     taken = {name.partition("/")[0] for name in (*reproducer.files, *reproducer.data)}
     prefix = "_reprokit/" if taken & {"kernels", "attachments", "kernels.py", "attachments.py"} else ""

@@ -1,7 +1,8 @@
-"""Replay a bundle on releases and interpreters, and add the verdicts to it."""
+"""Replay a bundle on releases, commits and interpreters, and add the verdicts to it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -10,19 +11,21 @@ from packaging.version import Version
 from reprokit.bundle import store
 from reprokit.bundle.model import Bundle, Replay
 from reprokit.bundle.redaction import redact
-from reprokit.bundle.versions import FFI, parse_version
+from reprokit.bundle.versions import FFI
 from reprokit.errors import ReprokitError
 from reprokit.execute import variables
 from reprokit.execute.local import LocalBackend
-from reprokit.oracle.backends import BackendName, choose_backend
-from reprokit.oracle.experiment import Controls, Evidence, Experiment
+from reprokit.oracle.experiment import Controls, Evidence
 from reprokit.oracle.observations import Observations
 from reprokit.oracle.oracle import Oracle
 from reprokit.oracle.pool import open_workers
-from reprokit.progress import Progress, silent
+from reprokit.oracle.revisions import WITH_CHANGES, Choice, Revision, name_of
+from reprokit.oracle.runtimes import RuntimeOptions, Runtimes
+from reprokit.progress import Progress, Update, silent
 from reprokit.runtime import trust as trusted
-from reprokit.runtime.model import Runtime, RuntimeUnavailable
-from reprokit.runtime.selection import RuntimeChoice, choices_of, label_of, own_interpreter, runtime_for
+from reprokit.runtime.model import Runtime
+from reprokit.runtime.selection import label_of, own_interpreter
+from reprokit.runtime.settings import load_settings, named_store
 from reprokit.runtime.wheels import companions, is_own_version
 from reprokit.search.repeats import CONFIDENCE
 
@@ -30,42 +33,36 @@ _AFTER_RELEASES = Version("999!0")
 
 
 @dataclass(frozen=True)
-class ReplayOptions:
-    backend: BackendName = "auto"
-    image: str | None = None
-    trust: bool = False
-    pins: Mapping[str, str] = field(default_factory=dict)
-    """Packages to install at these versions beside every release; an empty version means any."""
+class ReplayOptions(RuntimeOptions):
     confidence: float = CONFIDENCE
     time_limit: float | None = None
     scheduler: str | None = None
 
 
-def _examine(oracle: Oracle, options: ReplayOptions, progress: Progress, choice: RuntimeChoice) -> Evidence:
-    bundle = oracle.bundle
-    progress(f"{label_of(choice)}: preparing")
-    try:
-        runtime = runtime_for(choice, bundle, oracle.backend.container_python(), options.pins)
-    except RuntimeUnavailable as error:
-        return Evidence(verdict="unavailable", detail=str(error))
-    progress(f"{label_of(choice)}: running")
-    controls = Controls(
-        options.confidence,
-        expected_to_fail=_has_failed_on(bundle, choice, runtime),
-        time_limit=options.time_limit,
-    )
-    return oracle.ask(Experiment(None, runtime, controls))
+def _examine(oracle: Oracle, runtimes: Runtimes, options: ReplayOptions, choice: Choice) -> Evidence:
+    def controls(runtime: Runtime) -> Controls:
+        expected = _has_failed_on(oracle.bundle, choice, runtime)
+        return Controls(options.confidence, expected_to_fail=expected, time_limit=options.time_limit)
+
+    return runtimes.ask(oracle, choice, controls)
 
 
-def _examine_elsewhere(bundle: Bundle, options: ReplayOptions, choice: RuntimeChoice) -> tuple[Evidence, str]:
+def _examine_elsewhere(bundle: Bundle, options: ReplayOptions, choice: Choice) -> tuple[Evidence, str]:
     """Runs on a cluster's worker, which finds its own backend."""
-    backend = choose_backend(bundle, options.backend, image=options.image, trust=options.trust)
-    return _examine(Oracle(bundle, backend), options, silent, choice).but(outcome=None), backend.name
+    with ExitStack() as leases:
+        runtimes = Runtimes(bundle, options, leases, silent)
+        backend = runtimes.backend_for([choice] if isinstance(choice, Revision) else [])
+        return _examine(Oracle(bundle, backend), runtimes, options, choice).but(outcome=None), backend.name
 
 
-def _has_failed_on(bundle: Bundle, choice: RuntimeChoice, runtime: Runtime) -> bool:
+def _has_failed_on(bundle: Bundle, choice: Choice, runtime: Runtime) -> bool:
     if bundle.confirmation and not bundle.confirmation.failures:
         return False
+    if isinstance(choice, Revision):
+        failed_here = any(
+            each.commit == choice.commit and each.verdict == "reproduced" for each in bundle.replays
+        )
+        return failed_here or (choice.is_own and not bundle.failure.partial)
     ffi, own_ffi = runtime.packages.get(FFI), bundle.environment.packages.get(FFI)
     is_own_wheel = ffi is not None and ffi == own_ffi and is_own_version(bundle, label_of(choice))
     failed = {(each.tvm, each.packages.get(FFI)) for each in bundle.replays if each.verdict == "reproduced"}
@@ -73,9 +70,10 @@ def _has_failed_on(bundle: Bundle, choice: RuntimeChoice, runtime: Runtime) -> b
     return is_own or (label_of(choice), ffi) in failed
 
 
-def _result(choice: RuntimeChoice, evidence: Evidence, backend: str) -> Replay:
+def _result(choice: Choice, evidence: Evidence, backend: str) -> Replay:
+    revision = choice if isinstance(choice, Revision) else None
     return Replay(
-        tvm=label_of(choice),
+        tvm=name_of(choice),
         verdict=evidence.verdict,
         detail=redact(evidence.detail),
         version=evidence.tvm_version,
@@ -86,11 +84,15 @@ def _result(choice: RuntimeChoice, evidence: Evidence, backend: str) -> Replay:
         runs=evidence.runs,
         confidence=evidence.confidence,
         system=evidence.system,
+        commit=revision.commit if revision else None,
+        position=revision.position if revision else None,
     )
 
 
 def _same_runtime(a: Replay, b: Replay) -> bool:
     """One that could not be installed, or did not import, says less about itself."""
+    if a.commit or b.commit:
+        return a.commit == b.commit and a.tvm.endswith(WITH_CHANGES) == b.tvm.endswith(WITH_CHANGES)
     marks = zip((a.version, a.packages.get(FFI)), (b.version, b.packages.get(FFI)), strict=True)
     return a.tvm == b.tvm and all(None in pair or pair[0] == pair[1] for pair in marks)
 
@@ -102,7 +104,7 @@ def _record(result: Replay, observations: Observations, bundle: Bundle) -> None:
     if result.verdict == "unavailable" and any(other.verdict != "unavailable" for other in earlier):
         return
     kept = [other for other in bundle.replays if other not in earlier]
-    bundle.replays = sorted([*kept, result], key=lambda other: parse_version(other.tvm) or _AFTER_RELEASES)
+    bundle.replays = sorted([*kept, result], key=lambda other: other.order or _AFTER_RELEASES)
 
 
 def replay(
@@ -121,34 +123,33 @@ def replay(
     options, bundle = options or ReplayOptions(), store.load(path)
     variables.check(bundle.reproducer.variables)
     companions(bundle)
-    choices = choices_of(tvm, bundle)
-    found: dict[RuntimeChoice, tuple[Evidence, str]] = {}
-    with open_workers(bundle, options.scheduler) as workers:
-        in_place = any(isinstance(choice, Path) for choice in choices)
+    found: dict[Choice, tuple[Evidence, str]] = {}
+    with ExitStack() as leases:
+        runtimes = Runtimes(bundle, options, leases, progress, "Replay")
+        choices = runtimes.chooser.choices(tvm)
+        workers = leases.enter_context(open_workers(bundle, options.scheduler, progress))
         # Nothing runs on this machine when a cluster does the work, so any backend will do.
-        backend = (
-            LocalBackend()
-            if workers.remote
-            else choose_backend(
-                bundle,
-                options.backend,
-                image=options.image,
-                trust=options.trust,
-                prefer_host=in_place,
-                progress=progress,
-            )
-        )
+        backend = LocalBackend() if workers.remote else runtimes.backend_for(choices)
+        runtimes.announce([] if workers.remote else choices, backend)
         oracle = Oracle(bundle, backend)
         # Trust is this user's to give, and the workers do not have the record of it.
         vouched = replace(options, trust=options.trust or trusted.is_trusted(bundle))
+        if workers.remote:
+            vouched = replace(
+                vouched, settings=options.settings or load_settings(), store=named_store(options.store)
+            )
 
-        def here(choice: RuntimeChoice) -> tuple[Evidence, str]:
-            return _examine(oracle, options, progress, choice), backend.name
+        def here(choice: Choice) -> tuple[Evidence, str]:
+            return _examine(oracle, runtimes, options, choice), backend.name
 
-        def keep(choice: RuntimeChoice, seen: Evidence, where: str) -> None:
+        def keep(choice: Choice, seen: Evidence, where: str) -> None:
             oracle.absorb(seen)
             found[choice] = seen, where
-            progress(f"{label_of(choice)}: {seen.verdict} ({len(found)} of {len(choices)})")
+            progress(
+                Update(
+                    f"{seen.verdict} ({len(found)} of {len(choices)})", "Replay", name_of(choice), done=True
+                )
+            )
             try:
                 if save:
                     change = partial(_record, _result(choice, seen, where), oracle.observations)

@@ -32,6 +32,8 @@ def summary(found: Bisection, bundle: Path) -> str:
 def finding(found: Bisection, commit: Callable[[str], str] = str, text: Callable[[str], str] = str) -> str:
     """One line, with no full stop. `commit` and `text` format a commit's id and any other text from the bundle."""
     verb = {"regression": "Introduced", "fix": "Fixed", None: "Changed"}[found.direction]
+    if found.culprit and found.parent_lacks:
+        return f"It has failed since the feature was added, in {commit(found.culprit)}"
     if found.culprit:
         return f"{verb} by {commit(found.culprit)}"
     if package := found.dependency:
@@ -51,6 +53,11 @@ def support(found: Bisection, text: Callable[[str], str] = str) -> str:
     """What a named commit rests on, in whole sentences."""
     if not (found.culprit and found.direction):
         return ""
+    if found.parent_lacks:
+        return (
+            f"The script fails on that commit, and does not fit its parent: {text(found.parent_lacks).rstrip('.')}. "
+            "If the commit only renamed that, the failure may be older."
+        )
     here, parent = ("fails", "passes") if found.direction == "regression" else ("passes", "fails")
     sure = f", at {found.confidence:.1%} confidence" if found.confidence else ""
     sentences = [f"The script {here} on that commit and {parent} on its parent{sure}."]

@@ -28,10 +28,12 @@ class Sighting:
     verdict: Verdict
     packages: dict[str, str] = field(default_factory=dict)
     note: str = ""
+    position: Version | None = None
+    """For a commit, where it lies among the releases."""
 
     @property
     def version(self) -> Version | None:
-        return parse_version(self.name)
+        return self.position or parse_version(self.name)
 
 
 def _of_replay(replay: Replay, is_flaky: bool) -> Sighting:
@@ -40,6 +42,9 @@ def _of_replay(replay: Replay, is_flaky: bool) -> Sighting:
         notes.append("script adapted to this version's API")
     if replay.confidence and is_flaky:
         notes.append(f"{replay.runs} runs, {min(replay.confidence, 0.999):.1%} confidence")
+    if replay.commit:
+        note = "; ".join(filter(None, ["built from source", *notes]))
+        return Sighting(replay.name, replay.verdict, replay.packages, note, replay.order or Version("0"))
     name = replay.tvm if parse_version(replay.tvm) else replay.version or "a local build"
     return Sighting(name, replay.verdict, replay.packages, "; ".join(filter(None, notes)))
 
@@ -76,7 +81,11 @@ def sightings(bundle: Bundle) -> list[Sighting]:
 
 def _key(sighting: Sighting) -> tuple[bool, Version, str]:
     version = sighting.version
-    return version is None, version or Version("0"), "" if version else sighting.name
+    return (
+        version is None,
+        version or Version("0"),
+        "" if version and not sighting.position else sighting.name,
+    )
 
 
 @dataclass(frozen=True)
@@ -203,7 +212,9 @@ def version_advice(bundle: Bundle) -> list[str]:
     newest, reported = judged[-1], parse_version(bundle.environment.tvm.version)
     name = one_line(newest.name, 60)
     if newest.state == "passes" and newest.version and (reported is None or newest.version > reported):
-        advice.append(f"TVM {name}, the newest version tested, already passes. Upgrade before filing.")
+        # A commit may be a pull request's, which nobody can upgrade to.
+        advised = "See whether that fix is known" if newest.version.local else "Upgrade"
+        advice.append(f"TVM {name}, the newest version tested, already passes. {advised} before filing.")
     if packages := newest.deciding_packages():
         pins = ", ".join(f"{package} {newest.passing[0].packages[package]}" for package in packages)
         advice.append(f"TVM {name} passes with {one_line(pins)}, so the fault may lie outside TVM.")

@@ -23,6 +23,7 @@ KINDS = {
     "verdicts": "results of unfinished searches",
     "logs": "build logs",
     "environments": "Python environments",
+    "bytecode": "compiled Python files of libraries",
     "downloads": "wheels, as uv keeps them",
 }
 """What can be made again. Anything else in the cache, such as the record of trust, is never removed."""

@@ -1,5 +1,6 @@
 """`reprokit.toml`: what one project needs beyond what its checkout declares."""
 
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -11,6 +12,12 @@ from reprokit.errors import InputError
 
 FILE_NAME = "reprokit.toml"
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+
+
+def named_store(given: str | None) -> str | None:
+    """Builds are code, so a store comes from the user's option or variable, and from no file."""
+    address = (os.environ.get("REPROKIT_STORE", "") if given is None else given).strip()
+    return address if "://" in address else os.path.abspath(os.path.expanduser(address)) if address else None
 
 
 def parse_size(text: str) -> int:

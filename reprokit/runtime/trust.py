@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+from pathlib import Path
 
 from reprokit.bundle.model import Bundle
 from reprokit.errors import InputError
@@ -26,13 +28,36 @@ def _fingerprint(bundle: Bundle) -> str:
     return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
 
 
+def _source_fingerprint(bundle: Bundle) -> str:
+    """Over the commit and the uncommitted changes, which are code once they are built."""
+    tvm = bundle.environment.tvm
+    source = [tvm.commit, tvm.checkout and [tvm.checkout.commit, tvm.checkout.diff]]
+    return hashlib.sha256(json.dumps(source).encode()).hexdigest()
+
+
 def remember(bundle: Bundle) -> None:
     """Only for a bundle that was captured here, or derived from one that was."""
     (cache_folder("trusted") / _fingerprint(bundle)).touch()
+    # Only capture has seen the source. Shrinking would vouch for a diff that was edited since.
+    if not bundle.shrink:
+        (cache_folder("trusted") / _source_fingerprint(bundle)).touch()
 
 
 def is_trusted(bundle: Bundle) -> bool:
     return (cache_root() / "trusted" / _fingerprint(bundle)).exists()
+
+
+def source_is_trusted(bundle: Bundle) -> bool:
+    return is_trusted(bundle) and (cache_root() / "trusted" / _source_fingerprint(bundle)).exists()
+
+
+def own_interpreter(bundle: Bundle) -> Path | None:
+    """Where the bundle was captured, if that was here. A stranger's bundle does not get to name a program."""
+    recorded = bundle.environment.interpreter
+    if not recorded or not is_trusted(bundle):
+        return None
+    path = Path(os.path.expanduser(recorded))
+    return path if path.is_file() else None
 
 
 def require(bundle: Bundle, *, trust: bool = False) -> None:

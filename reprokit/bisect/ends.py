@@ -1,0 +1,183 @@
+"""Finds a range to bisect: from what the bundle knows, then from wheels, and last from builds."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Protocol
+
+from packaging.version import Version
+
+from reprokit.builder import history
+from reprokit.builder.repository import Repository
+from reprokit.builder.source import NoRepository, has_wheels
+from reprokit.bundle.base import Verdict
+from reprokit.bundle.model import Bundle
+from reprokit.bundle.versions import parse_version
+from reprokit.oracle.experiment import Evidence
+from reprokit.oracle.revisions import WITH_CHANGES
+from reprokit.runtime.model import RuntimeUnavailable
+from reprokit.runtime.releases import Release, list_releases
+
+_UNANSWERED_BEFORE_STOPPING = 2
+
+
+@dataclass
+class Point:
+    """A wheel or a commit, and what the bundle did there."""
+
+    name: str
+    position: Version
+    source: Release | str
+    """A wheel, or the id of a commit."""
+    verdict: Verdict | None = None
+
+
+class Means(Protocol):
+    """What the finder needs of a bisection."""
+
+    @property
+    def repository(self) -> Repository:
+        """Raises `NoRepository`."""
+
+    def ask(self, point: Point) -> Evidence: ...
+
+    def built_commits(self) -> set[str]: ...
+
+
+class EndFinder:
+    def __init__(self, bundle: Bundle, means: Means, *, repository_given: bool, may_build: bool) -> None:
+        self._bundle, self._means, self._may_build = bundle, means, may_build
+        # Otherwise the repository may be a download, which the wheels may make needless.
+        self._is_at_hand = may_build and (repository_given or bundle.environment.tvm.checkout is not None)
+        self.points: list[Point] = []
+        """Oldest first."""
+
+    def find(self) -> tuple[Point, Point] | None:
+        """Two points, oldest first, of which one fails. The other passes, or is from before the script could run."""
+        wheels = self._wheels()
+        own = self._add_what_is_known(wheels)
+        if ends := self._change(own):
+            return ends
+        for point in self._worth_asking(wheels, own):
+            if point.verdict is None:
+                seen = self._means.ask(point)
+                point.verdict = "passed" if seen.answer is False else seen.verdict
+            if ends := self._change(own):
+                return ends
+        return self._first_failure()
+
+    def _add(self, point: Point) -> Point:
+        if known := next((other for other in self.points if other.source == point.source), None):
+            return known
+        self.points = sorted([*self.points, point], key=lambda each: each.position)
+        return point
+
+    def _commit(self, name: str, commit: str | None = None) -> Point:
+        repository = self._means.repository
+        commit = commit or history.resolve(repository, name)
+        return self._add(Point(name, Version(history.position_of(repository, commit)), commit))
+
+    @property
+    def failing(self) -> list[Point]:
+        return [point for point in self.points if point.verdict == "reproduced"]
+
+    def _wheels(self) -> list[Point]:
+        with suppress(NoRepository):
+            repository = self._means.repository if self._is_at_hand else None
+            if repository and not has_wheels(
+                repository, history.resolve(repository, history.newest(repository))
+            ):
+                return []
+        try:
+            return [self._add(Point(each.version, Version(each.version), each)) for each in list_releases()]
+        except RuntimeUnavailable:
+            if not self._may_build:
+                raise
+            return []
+
+    def _add_what_is_known(self, wheels: list[Point]) -> Point | None:
+        """Returns the bundle's own TVM. The search runs again whatever its result comes to rest on."""
+        by_version, tvm = {wheel.position: wheel for wheel in wheels}, self._bundle.environment.tvm
+        for replay in self._bundle.replays:
+            if replay.commit:
+                point = None if replay.tvm.endswith(WITH_CHANGES) else self._known_commit(replay.commit)
+            else:
+                point = by_version.get(replay.order) if replay.order else None
+            if point and point.verdict != "reproduced" and replay.verdict != "unavailable":
+                point.verdict = replay.verdict
+        version = parse_version(tvm.version)
+        own = by_version.get(version) if version and not tvm.checkout else None
+        if own is None and (own := self._known_commit(tvm.checkout.commit if tvm.checkout else tvm.commit)):
+            is_as_captured = not (self._bundle.failure.partial or (tvm.checkout and tvm.checkout.diff))
+            own.verdict = own.verdict or ("reproduced" if is_as_captured else None)
+        return own or (self._known_commit(str(version)) if version else None)
+
+    def _known_commit(self, name: str | None) -> Point | None:
+        with suppress(NoRepository):
+            if name and self._may_build and (commit := history.find_commit(self._means.repository, name)):
+                tag = self._means.repository.git("tag", "--points-at", commit).split()
+                return self._commit(tag[-1] if tag else commit[:10], commit)
+        return None
+
+    def _worth_asking(self, wheels: list[Point], own: Point | None) -> Iterator[Point]:
+        """Cheapest first. At each price a fix comes first, since nobody needs the cause of what is mended."""
+        last_of_series = {w.position.release[:2]: w for w in wheels if not w.position.is_prerelease}
+        newest_first = [*reversed(last_of_series.values()), *wheels[:1]]
+        yield from [own] if own in wheels and own else []
+        for wheel in newest_first:
+            if self.failing and wheel.position <= self.failing[-1].position:
+                break
+            yield wheel
+        yield from self._going_back(newest_first)
+        if not self._may_build:
+            return
+        yield from [own] if own else []
+        tip = self._commit(history.newest(self._means.repository))
+        if not self.failing or tip.position > self.failing[-1].position:
+            yield tip
+        yield from self._going_back(self._tags(wheels, tip))
+
+    def _going_back(self, newest_first: list[Point] | Iterator[Point]) -> Iterator[Point]:
+        """Until the script no longer fits, or nothing answers any more."""
+        for point in newest_first:
+            oldest = self.failing[0].position if self.failing else None
+            before = [p.verdict for p in self.points if oldest and p.position < oldest and p.verdict]
+            if "incompatible" in before or len(before) >= _UNANSWERED_BEFORE_STOPPING:
+                return
+            if oldest is None or point.position < oldest:
+                yield point
+
+    def _tags(self, wheels: list[Point], tip: Point) -> Iterator[Point]:
+        """Those that are built already, then ever further back, and last the first commit."""
+        repository = self._means.repository
+        limit = min((point.position for point in (*self.failing, *wheels)), default=None)
+        names = [
+            tag for tag in reversed(history.release_tags(repository)) if not limit or Version(tag) < limit
+        ]
+        built = self._means.built_commits() if names else set()
+        first = [tag for tag in names if history.find_commit(repository, tag) in built]
+        # With no failure yet, a tag that is skipped may be the only one that fails.
+        strides = [tag for at, tag in enumerate(names, 1) if at.bit_count() == 1 or not self.failing]
+        yield from map(self._commit, [*first, *strides, *names[-1:]])
+        root = repository.git("rev-list", "--first-parent", "--max-parents=0", str(tip.source))
+        yield self._commit(root[:10], root)
+
+    def _change(self, own: Point | None) -> tuple[Point, Point] | None:
+        """The pass that is nearest to the bundle's own failure, or else to the newest: a later one if there is any."""
+        if not self.failing:
+            return None
+        anchor = self.points.index(own if own and own in self.failing else self.failing[-1])
+        for side in (self.points[anchor:], self.points[anchor::-1]):
+            failing = side[0]
+            for point in side:
+                if point.verdict == "passed":
+                    return (failing, point) if self.points.index(point) > anchor else (point, failing)
+                failing = point if point.verdict == "reproduced" else failing
+        return None
+
+    def _first_failure(self) -> tuple[Point, Point] | None:
+        older = self.points[: self.points.index(self.failing[0])] if self.failing else []
+        for verdict in ("incompatible", "different"):
+            if found := [point for point in older if point.verdict == verdict]:
+                return found[-1], self.failing[0]
+        return None

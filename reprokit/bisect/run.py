@@ -1,0 +1,275 @@
+"""One bisection of a known range: by wheels as far as they go, then by commits."""
+
+from collections.abc import Collection
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from packaging.version import Version
+
+from reprokit.bisect.commit_stage import CommitStage
+from reprokit.bisect.ends import Point
+from reprokit.bisect.ledger import Ledger
+from reprokit.bisect.line_search import Expectation
+from reprokit.bisect.releases import ReleaseSearch, Side, Unattributed, releases_within
+from reprokit.bisect.source import chance_of_regression
+from reprokit.builder import history
+from reprokit.builder.recipe import Recipe
+from reprokit.builder.repository import Repository
+from reprokit.builder.source import NoRepository, default_repository, has_wheels, open_repository
+from reprokit.bundle.bisection import Bisection, Releases, direction_of
+from reprokit.bundle.model import Bundle, Replay
+from reprokit.errors import InputError
+from reprokit.oracle.backends import BackendName
+from reprokit.oracle.commits import Setup
+from reprokit.oracle.experiment import Evidence
+from reprokit.oracle.pool import Threads, Workers, must_run_alone, open_workers
+from reprokit.oracle.recipes import needs_optimised_build, recipes_for
+from reprokit.runtime import trust as trusted
+from reprokit.runtime.housekeeping import prune
+from reprokit.runtime.model import RuntimeUnavailable
+from reprokit.runtime.releases import Release, find_release, require_release
+from reprokit.runtime.settings import Settings, parse_size
+
+
+@dataclass(frozen=True)
+class BisectOptions:
+    repository: str | None = None
+    releases_only: bool = False
+    backend: BackendName = "auto"
+    image: str | None = None
+    trust: bool = False
+    check_ends: bool = False
+    workers: int = 1
+    scheduler: str | None = None
+    settings: Settings = field(default_factory=Settings)
+    replayed: tuple[Replay, ...] = ()
+    """Verdicts that the caller has just seen for itself, to steer the search among releases."""
+    verify: bool = False
+    evidence: tuple[Evidence, ...] = ()
+    """Runs that the caller has just made, which count towards confirming a result."""
+    store: str | None = None
+    """Default: REPROKIT_STORE."""
+
+
+class Run:
+    def __init__(
+        self, bundle: Bundle, options: BisectOptions, ledger: Ledger, leases: ExitStack, result: Bisection
+    ) -> None:
+        self.bundle, self.options, self.ledger = bundle, options, ledger
+        self._leases, self.result = leases, result
+        self._trusted = options.trust or trusted.is_trusted(bundle)
+
+    @cached_property
+    def repository(self) -> Repository:
+        try:
+            location = self.options.repository or default_repository(self.bundle, trusted=self._trusted)
+        except NoRepository as error:
+            raise NoRepository(f"{error}, or pass --releases-only") from None
+        return open_repository(location, self._leases, self.ledger.progress)
+
+    def search(self, old: str, new: str) -> bool:
+        """Fill in the result. Returns False if a rerun could get further."""
+        old, new = (require_release(end).version if end == "latest" else end for end in (old, new))
+        first, last = history.as_version(old), history.as_version(new)
+        swapped = bool(first and last and first > last)
+        old, new = (new, old) if swapped else (old, new)
+        if self.options.releases_only:
+            self._search_releases_only(old, new)
+            return True
+        if not (first and last):
+            old, new, swapped = self._in_order(old, new)
+        if sides := self._narrow(self._releases_between(old, new)):
+            return self._go_on_from_wheels(old, new, *sides)
+        commits = [history.resolve(self.repository, end) for end in (old, new)]
+        chance = chance_of_regression(self.bundle, self.repository, *commits, swapped=swapped)
+        return self.search_commits(commits[0], commits[1], Expectation(chance))
+
+    def _in_order(self, old: str, new: str) -> tuple[str, str, bool]:
+        """Oldest first, and whether that is the other way round."""
+        one, other = (history.resolve(self.repository, end) for end in (old, new))
+        backwards = history.merge_base(self.repository, one, other) == other
+        return (new, old, True) if backwards else (old, new, False)
+
+    def _releases_between(self, old: str, new: str) -> list[Release]:
+        if not (history.as_version(old) or history.as_version(new)) or not self._wheels_are_of(new):
+            return []
+        try:
+            for end in (old, new):
+                self._check_exists(end)
+            return releases_within(self._version_near(old), self._version_near(new))
+        except RuntimeUnavailable as error:
+            self.ledger.progress(f"Going on without wheels: {error}")
+            return []
+
+    def _check_exists(self, end: str) -> None:
+        """A mistyped version must not pass for the edge of the wheels that there are."""
+        if not (version := history.as_version(end)) or find_release(end):
+            return
+        if self.options.repository:
+            history.resolve(self.repository, end)
+        elif releases_within(None, version) and not version.is_devrelease:
+            require_release(end)
+
+    def _wheels_are_of(self, end: str) -> bool:
+        commit = self.options.repository and history.find_commit(self.repository, end)
+        return not commit or has_wheels(self.repository, commit)
+
+    def _version_near(self, end: str) -> Version:
+        if version := history.as_version(end):
+            return version
+        tag = self.repository.maybe("describe", "--tags", "--abbrev=0", history.resolve(self.repository, end))
+        return history.as_version(tag) or Version("0")
+
+    def _search_releases_only(self, old: str, new: str) -> None:
+        oldest, newest = history.as_version(old), history.as_version(new)
+        if not (oldest and newest):
+            raise InputError(f"--releases-only needs two versions, and {new if oldest else old!r} is not one")
+        releases = releases_within(oldest, newest)
+        require_release(new)
+        if len(releases) < 2:
+            require_release(old)
+            raise InputError(f"both ends of {self.result.range} are the release {releases[0].version}")
+        if not (sides := self._narrow(releases)):
+            self.ledger.note("No release gave an answer.")
+            return
+        settled = self._settled_by_wheels(*sides, whole=self._spans(old, new, *sides))
+        if not settled and not self.result.releases:
+            first, last = (side.release.version for side in sides)
+            self.ledger.note(
+                f"Releases {first} to {last} agree; the rest of the range has no wheel that answers."
+            )
+
+    @cached_property
+    def _wheels(self) -> ReleaseSearch:
+        return ReleaseSearch(self.ledger, self.options.replayed)
+
+    def _narrow(self, releases: list[Release]) -> tuple[Side, Side] | None:
+        return self._wheels.narrow(releases) if releases else None
+
+    @staticmethod
+    def _spans(old: str, new: str, first: Side, last: Side) -> bool:
+        return [history.as_version(end) for end in (old, new)] == [
+            Version(s.release.version) for s in (first, last)
+        ]
+
+    def _settled_by_wheels(self, first: Side, last: Side, *, whole: bool) -> bool:
+        """Whether commits have nothing to add: a package is to blame, or the whole range agrees."""
+        result, differ = self.result, first.seen.answer != last.seen.answer
+        try:
+            if differ:
+                result.direction = direction_of(bool(last.seen.answer))
+                result.releases = Releases(before=first.release.version, after=last.release.version)
+                between = releases_within(Version(first.release.version), Version(last.release.version))[1:-1]
+                result.unanswered_releases = [release.version for release in between]
+                found = self._wheels.behind_change(first, last)
+            else:
+                found = None if last.seen.answer else self._wheels.behind_passes(last)
+        except Unattributed:
+            result.direction, result.releases, result.unanswered_releases = None, None, []
+            return True
+        if found:
+            result.dependency, result.direction = found[0], direction_of(found[1])
+        elif whole and not differ:
+            self.ledger.record_agreement(result, last.seen)
+        return bool(found) or (whole and not differ)
+
+    def _go_on_from_wheels(self, old: str, new: str, first: Side, last: Side) -> bool:
+        if self._settled_by_wheels(first, last, whole=self._spans(old, new, first, last)):
+            return True
+        if first.seen.answer != last.seen.answer:
+            self.ledger.progress(
+                f"The change lies between {first.release.version} and {last.release.version}"
+            )
+            expectation = Expectation(float(bool(last.seen.answer)), ends_differ=True)
+            return self.search_commits(self._commit_of(first), self._commit_of(last), expectation)
+        # The wheels agree, so any change is beyond them, on whichever side the range goes on.
+        if history.as_version(new) == Version(last.release.version):
+            ends, chance = (
+                (history.resolve(self.repository, old), self._commit_of(first)),
+                float(bool(first.seen.answer)),
+            )
+        elif history.as_version(old) == Version(first.release.version):
+            ends, chance = (
+                (self._commit_of(last), history.resolve(self.repository, new)),
+                float(not last.seen.answer),
+            )
+        else:
+            ends, chance = (
+                (history.resolve(self.repository, old), history.resolve(self.repository, new)),
+                0.5,
+            )
+        return self.search_commits(*ends, Expectation(chance))
+
+    def _commit_of(self, side: Side) -> str:
+        if side.commit and (commit := history.find_commit(self.repository, side.commit)):
+            return commit
+        commit = history.resolve(self.repository, side.release.version)
+        if side.commit:
+            self.ledger.note(
+                f"The {side.release.version} wheel was built from {side.commit}, which the repository lacks; "
+                f"its tag, {commit[:10]}, was used instead."
+            )
+        return commit
+
+    def _workers(self) -> Workers:
+        if self.options.scheduler:
+            return self._leases.enter_context(
+                open_workers(self.bundle, self.options.scheduler, self.ledger.progress)
+            )
+        # One build already uses every core, so several at once are for those who ask.
+        return Threads(1 if must_run_alone(self.bundle) else self.options.workers)
+
+    @cached_property
+    def _building(self) -> tuple[CommitStage, list[Recipe]]:
+        options, repository = self.options, self.repository
+        recipes, notes = recipes_for(
+            self.bundle, options.settings.build, options.store, trusted=self._trusted
+        )
+        self.ledger.note(*notes)
+        if needs_optimised_build(self.bundle):
+            self.ledger.progress("The failure depends on TVM's own speed, so builds are optimised, and slow")
+        setup = Setup(
+            self.bundle,
+            repository.location,
+            recipes[0],
+            self.ledger.oracle.backend.name == "docker",
+            options.image,
+            self._trusted,
+            parse_size(options.settings.cache.max_size),
+        )
+        return CommitStage(setup, repository, self._workers(), self.ledger, self._leases), recipes
+
+    def ask(self, point: Point) -> Evidence:
+        if isinstance(point.source, Release):
+            return self._wheels.side(point.source).seen
+        return self._building[0].ask(point.name, point.source)
+
+    def built_commits(self) -> set[str]:
+        return self._building[0].built_commits(
+            history.resolve(self.repository, history.newest(self.repository))
+        )
+
+    def commit_at(self, point: Point) -> str:
+        return (
+            point.source
+            if isinstance(point.source, str)
+            else self._commit_of(self._wheels.side(point.source))
+        )
+
+    def search_commits(
+        self, old: str, new: str, expectation: Expectation, too_early: Collection[str] = ()
+    ) -> bool:
+        if old == new:
+            raise InputError(f"both ends of {self.result.range} are the commit {old[:10]}")
+        stage, recipes = self._building
+        stage.run(
+            history.line_between(self.repository, old, new),
+            recipes,
+            replace(expectation, check_ends=self.options.check_ends),
+            self.result,
+            verify=self.options.verify,
+            too_early=too_early,
+        )
+        prune(parse_size(self.options.settings.cache.max_size))
+        return stage.finished

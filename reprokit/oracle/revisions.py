@@ -1,0 +1,189 @@
+"""From what the user typed after --tvm, or from what a bundle recorded, to a wheel, an interpreter or a commit."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from reprokit.builder import history
+from reprokit.builder.repository import Repository, git_or_nothing
+from reprokit.builder.source import NoRepository, default_repository, has_wheels, open_repository
+from reprokit.bundle.environment import Checkout
+from reprokit.bundle.model import Bundle
+from reprokit.bundle.redaction import redact
+from reprokit.bundle.text import plain
+from reprokit.errors import InputError, ReprokitError
+from reprokit.progress import Progress
+from reprokit.runtime import trust as trusted
+from reprokit.runtime.interpreters import default_interpreter, locate
+from reprokit.runtime.model import RuntimeUnavailable
+from reprokit.runtime.releases import Release, find_release, list_releases, require_release
+from reprokit.runtime.selection import RuntimeChoice, label_of, names_interpreter, words_of
+
+WITH_CHANGES = "+changes"
+"""Ends the name of a commit that has the bundle's uncommitted changes applied."""
+_COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
+_CLIPPED = re.compile(r"\n\[\.\.\. [\d,]+ characters left out \.\.\.\]\n")
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A commit to build."""
+
+    name: str
+    """As the user typed it."""
+    commit: str
+    position: str
+    location: str
+    """Of its repository."""
+    is_own: bool = False
+    """The bundle was captured on it, so it gets all of the bundle's flags."""
+    diff: str | None = None
+    """Uncommitted changes to apply."""
+    lacks_changes: bool = False
+    """The bundle recorded such changes, and is not trusted with them."""
+
+
+Choice = RuntimeChoice | Revision
+
+
+def name_of(choice: Choice) -> str:
+    return choice.name if isinstance(choice, Revision) else label_of(choice)
+
+
+class Chooser:
+    """A repository is opened only when a name needs one. `leases` keeps it in the cache."""
+
+    def __init__(
+        self, bundle: Bundle, repository: str | None, leases: ExitStack, progress: Progress, *, trust: bool
+    ) -> None:
+        self._bundle, self._given, self._leases, self._progress = bundle, repository, leases, progress
+        self._trust = trust
+
+    @cached_property
+    def repository(self) -> Repository:
+        is_trusted = self._trust or trusted.is_trusted(self._bundle)
+        location = self._given or default_repository(self._bundle, trusted=is_trusted)
+        return open_repository(location, self._leases, self._progress)
+
+    def choices(self, given: Sequence[str]) -> list[Choice]:
+        found = [choice for word in words_of(given) for choice in self._meanings(word)]
+        return list(dict.fromkeys(found)) or [self.own()]
+
+    def one(self, word: str | None) -> Choice:
+        choice, *others = self.choices([word] if word else [])
+        if others:
+            raise InputError("--tvm takes one version here")
+        return choice
+
+    def _meanings(self, word: str) -> list[Choice]:
+        if word.lower() == "all":
+            return self._all()
+        if word.lower() == "current":
+            return [default_interpreter()]
+        if word.lower() == "latest":
+            return [require_release(word)]
+        if names_interpreter(word):
+            return [locate(word)]
+        return [self._wheel(word) or self._named(word)]
+
+    def _all(self) -> list[Choice]:
+        if not self._given:
+            return list(list_releases())
+        names = [*history.release_tags(self.repository), history.newest(self.repository)]
+        built: dict[str, Revision] = {}
+        for revision in (self.revision(name) for name in names if not self._wheel(name)):
+            built.setdefault(revision.commit, revision)
+        is_tvm = has_wheels(self.repository, history.resolve(self.repository, names[-1]))
+        return [*(list_releases() if is_tvm else ()), *built.values()]
+
+    def _wheel(self, word: str) -> Release | None:
+        if not history.as_version(word):
+            return None
+        tagged = self._given and history.find_commit(self.repository, word)
+        return None if tagged and not has_wheels(self.repository, tagged) else find_release(word)
+
+    def _named(self, word: str) -> Revision:
+        version = history.as_version(word)
+        # A mistyped release is no reason to fetch a whole repository.
+        if version and not self._given and not self._is_near_at_hand():
+            oldest = history.as_version(list_releases()[0].version)
+            if oldest and version > oldest:
+                require_release(word)
+        try:
+            return self.revision(word)
+        except NoRepository as error:
+            what = (
+                f"no wheel of TVM {word}" if version else f"{word!r} is neither a version nor an interpreter"
+            )
+            releases = ", ".join(release.version for release in list_releases())
+            raise NoRepository(
+                f"{what}; the releases with wheels are {releases}. To build it, {error}"
+            ) from None
+
+    def _is_near_at_hand(self) -> bool:
+        with suppress(NoRepository):
+            return os.path.isdir(default_repository(self._bundle, trusted=trusted.is_trusted(self._bundle)))
+        return False
+
+    def revision(self, name: str) -> Revision:
+        commit = history.resolve(self.repository, name)
+        return Revision(name, commit, history.position_of(self.repository, commit), self.repository.location)
+
+    def own(self) -> Choice:
+        """The TVM that the bundle was captured on, or the nearest thing to it that can be had."""
+        tvm, interpreter = self._bundle.environment.tvm, trusted.own_interpreter(self._bundle)
+        if tvm.checkout and interpreter and not self._given and _is_as_recorded(tvm.checkout):
+            return interpreter
+        # A build from source is not the wheel of the same number.
+        if not tvm.checkout and (
+            choice := self._wheel(tvm.version or "") or (not self._given and interpreter)
+        ):
+            return choice
+        try:
+            return self.own_revision()
+        except ReprokitError as error:
+            stand_in = None if self._given else interpreter or self._wheel_if_any(tvm.version)
+            if stand_in is None:
+                raise type(error)(
+                    f"the bundle's TVM ({tvm.version or 'version unknown'}) has no wheel, and cannot be built: "
+                    f"{error}. Or say where to replay it, such as --tvm all or --tvm PATH/TO/python"
+                ) from None
+            self._progress(f"Warning: using {label_of(stand_in)} in place of the bundle's own build: {error}")
+            return stand_in
+
+    def _wheel_if_any(self, version: str | None) -> Release | None:
+        with suppress(RuntimeUnavailable):
+            return find_release(version or "")
+        return None
+
+    def own_revision(self) -> Revision:
+        tvm = self._bundle.environment.tvm
+        name, diff = (tvm.checkout.commit, tvm.checkout.diff) if tvm.checkout else (tvm.commit or "", None)
+        vouched = self._trust or trusted.source_is_trusted(self._bundle)
+        if not _COMMIT_ID.fullmatch(name):
+            if not (version := history.as_version(tvm.version or "")) or version.is_devrelease:
+                raise InputError("it recorded no commit")
+            name = str(version)
+        # A server hands out any fork's commit by its id, so a stranger's id is only looked up.
+        elif not vouched and not history.find_commit(self.repository, name):
+            raise InputError(f"{self.repository.given} lacks its commit, which --tvm {name} would fetch")
+        found = self.revision(name)
+        label = found.commit[:10] if _COMMIT_ID.fullmatch(name) else name
+        if diff and vouched:
+            return Revision(label + WITH_CHANGES, found.commit, found.position, found.location, True, diff)
+        return Revision(label, found.commit, found.position, found.location, True, lacks_changes=bool(diff))
+
+
+def _is_as_recorded(checkout: Checkout) -> bool:
+    folder = Path(os.path.expanduser(checkout.path))
+    if git_or_nothing(folder, "rev-parse", "HEAD") != checkout.commit:
+        return False
+    now = redact(
+        plain(git_or_nothing(folder, "--no-optional-locks", "diff", "--no-ext-diff", "HEAD"))
+    ).strip()
+    start, *end = _CLIPPED.split((checkout.diff or "").strip(), 1)
+    return now.startswith(start) and now.endswith(end[0]) if end else now == start
