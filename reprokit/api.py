@@ -104,9 +104,13 @@ def replay(
 
 
 def bisect(
-    ends: str, path: str | Path = _DEFAULT, *, progress: Progress = silent, **options: Unpack[BisectKeywords]
+    ends: str | None = None,
+    path: str | Path = _DEFAULT,
+    *,
+    progress: Progress = silent,
+    **options: Unpack[BisectKeywords],
 ) -> Bisection:
-    """`options` are the fields of `BisectOptions`, such as `repository` and `releases_only`."""
+    """With no `ends`, it looks for a range first. `options` are the fields of `BisectOptions`, such as `repository` and `releases_only`."""
     from reprokit.bisect import job
     from reprokit.runtime.settings import load_settings
 

@@ -37,7 +37,13 @@ class CaptureKeywords(TypedDict, total=False):
     overwrite: bool
 
 
-class ExtractKeywords(TypedDict, total=False):
+class _BuildKeywords(TypedDict, total=False):
+    repository: str | None
+    settings: Settings
+    store: str | None
+
+
+class ExtractKeywords(_BuildKeywords, total=False):
     tvm: str | None
     original: bool
     overwrite: bool
@@ -50,7 +56,7 @@ class ShrinkKeywords(TypedDict, total=False):
     backend: Backend | None
 
 
-class _PlaceKeywords(TypedDict, total=False):
+class _PlaceKeywords(_BuildKeywords, total=False):
     backend: Literal["auto", "venv", "docker"]
     image: str | None
     trust: bool
@@ -64,10 +70,8 @@ class ReplayKeywords(_PlaceKeywords, total=False):
 
 
 class BisectKeywords(_PlaceKeywords, total=False):
-    repository: str | None
     releases_only: bool
     check_ends: bool
     verify: bool
     workers: int
-    settings: Settings
     replayed: tuple[Replay, ...]
