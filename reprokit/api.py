@@ -110,7 +110,7 @@ def bisect(
     progress: Progress = silent,
     **options: Unpack[BisectKeywords],
 ) -> Bisection:
-    """With no `ends`, it looks for a range first. `options` are the fields of `BisectOptions`, such as `repository` and `releases_only`."""
+    """Find what broke or fixed the bundle. With no `ends`, it looks for a range first."""
     from reprokit.bisect import job
     from reprokit.runtime.settings import load_settings
 
