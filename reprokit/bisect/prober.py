@@ -22,12 +22,16 @@ _STEPS: tuple[Step, ...] = get_args(Step)
 class Prober:
     def __init__(self, runner: CommitRunner, ledger: Ledger, workers: Workers) -> None:
         self.runner, self.ledger, self.progress, self._workers = runner, ledger, ledger.progress, workers
-        self.width = workers.width
         self._journal = Journal(runner.identity)
         ledger.journals.append(self._journal)
         self._latest: dict[Target, Evidence] = {}
         self._short_cuts_misled = False
         self._least_step: Step = "fast"
+
+    @property
+    def width(self) -> int:
+        """A cluster's workers may join while the search goes on."""
+        return self._workers.width
 
     def remembers(self, target: Target) -> bool:
         return self._journal.get(digest(asdict(target))) is not None
