@@ -1,103 +1,28 @@
 """Whether a run printed a result that is known to be wrong, the right one, or something else."""
 
-from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
 from typing import Literal
 
 from reprokit.bundle.failure import Failure, Printed
 from reprokit.bundle.redaction import redact
 from reprokit.bundle.text import clip
-from reprokit.failure.readings import Pair, Reading, Values, pairs, read, same_values
+from reprokit.failure.claims import Claim, claims_of, results_in, with_label
+from reprokit.failure.readings import Pair, Reading, distance, pairs, read, same_values
 
 WRONG_OUTPUT = "WrongOutput"
 _LONGEST_OUTPUT = 20_000
 _LONGEST_QUOTE = 90
+_CLEAR_ERROR = 0.01
+_SMALL_MEASURE = Decimal("1e-3")
 
 Shown = Literal["wrong", "right", "other"]
 
 
-@dataclass(frozen=True)
-class Claim:
-    """One printed result that is said to be wrong."""
-
-    wrong: Reading
-    right: Reading | None = None
-    is_close: bool = False
-    """The two differ only in their last digits or in the sign of a zero, so nothing may be rounded off."""
-
-    def same(self, a: Values, b: Values) -> bool:
-        return same_values(a, b, exactly=self.is_close)
-
-
-def _differing(found: list[Pair]) -> list[Claim]:
-    """Rounding errors count only when nothing else differs."""
-    for exactly in (False, True):
-        claims = [
-            Claim(a, b, exactly) for a, b in found if not same_values(a.values, b.values, exactly=exactly)
-        ]
-        if claims:
-            return claims
-    return []
-
-
-def _results(readings: list[Reading]) -> list[Reading]:
-    return [each for each in readings if each.values and each.role not in ("input", "comparison")]
-
-
-def _with_label(readings: list[Reading], label: str) -> list[Reading]:
-    return [each for each in readings if each.label == label]
-
-
-def _counterparts(wrong: list[Reading], right: list[Reading]) -> list[Pair]:
-    """The same lines with other values, or lines that their labels pair, or else lines in the same order."""
-    found: list[Pair] = []
-    for label in dict.fromkeys(each.label for each in wrong if each.values and each.label):
-        ours, theirs = _with_label(wrong, label), _with_label(right, label)
-        found += zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ()
-    ours, theirs = _results(wrong), _results(right)
-    in_order = list(zip(ours, theirs, strict=True)) if len(ours) == len(theirs) else []
-    return found if _differing(found) else pairs([*wrong, *right]) or in_order
-
-
-def _shows_disagreement(reading: Reading) -> bool:
-    value = reading.values[0]
-    return value == "false" or (value != "true" and not same_values((value,), ("0.0",)))
-
-
-@lru_cache(maxsize=16)
-def _claims(wrong_text: str, right_text: str) -> list[Claim]:
-    wrong, right = read(wrong_text), read(right_text)
-    results = _results(wrong)
-    if claims := _differing(pairs(wrong)) or _differing(_counterparts(wrong, right)):
-        return claims
-    if measures := [each for each in wrong if each.role == "comparison" and _shows_disagreement(each)]:
-        return [Claim(each) for each in measures]
-    # Two results and nothing else were printed to be compared, even if no label says which is TVM's.
-    if (
-        len(results) == 2
-        and not right
-        and _are_alike(*results)
-        and (claims := _differing([(results[1], results[0])]))
-    ):
-        return claims
-    right_lines = {(each.label, each.values) for each in right}
-    return [Claim(each) for each in wrong if (each.label, each.values) not in right_lines]
-
-
-def _are_alike(a: Reading, b: Reading) -> bool:
-    return len(a.values) == len(b.values) and (len(a.values) > 1 or a.label == b.label)
-
-
-def claims_of(printed: Printed) -> list[Claim]:
-    return _claims(printed.wrong, printed.right or "")
-
-
 def _printed_pairs(claim: Claim, output: list[Reading]) -> list[Pair]:
     """Each result with the claim's label, and the reference that this run printed for it."""
-    ours = [each for each in _with_label(output, claim.wrong.label) if each.values]
+    ours = [each for each in with_label(output, claim.wrong.label) if each.values]
     if claim.right and claim.right.label != claim.wrong.label and claim.right.label:
-        theirs = [each for each in _with_label(output, claim.right.label) if each.values]
+        theirs = [each for each in with_label(output, claim.right.label) if each.values]
         if len(ours) == len(theirs):
             return list(zip(ours, theirs, strict=True))
     is_one_of_two = claim.right and claim.right.label == claim.wrong.label and len(ours) == 2
@@ -115,7 +40,7 @@ def _differs_by(claim: Claim, result: Reading, reference: Reading) -> bool:
 
 
 def _by_pairs(claim: Claim, found: list[Pair]) -> Shown:
-    unequal = [(a, b) for a, b in found if not claim.same(a.values, b.values)]
+    unequal = [(a, b) for a, b in found if not claim.agree(a.values, b.values)]
     if any(claim.same(a.values, claim.wrong.values) or _differs_by(claim, a, b) for a, b in unequal):
         return "wrong"
     # When the reference has come to print the wrong result too, their agreeing shows no fix.
@@ -126,7 +51,7 @@ def _by_pairs(claim: Claim, found: list[Pair]) -> Shown:
 def _by_values(claim: Claim, results: list[Reading]) -> Shown:
     if any(claim.same(each.values, claim.wrong.values) for each in results):
         return "wrong"
-    if claim.right and results and all(claim.same(each.values, claim.right.values) for each in results):
+    if claim.right and results and all(claim.agree(each.values, claim.right.values) for each in results):
         return "right"
     return "other"
 
@@ -135,13 +60,9 @@ def _by_measure(claim: Claim, measures: list[Reading]) -> Shown:
     """A largest error is right when it has all but gone."""
     if any(claim.same(each.values, claim.wrong.values) for each in measures):
         return "wrong"
-    if any(each.role != "comparison" or _shows_disagreement(each) for each in measures):
-        return "other"
-    was = claim.wrong.values[0]
-    if was == "false" or not Decimal(was).is_finite():
-        return "right"
-    left = [abs(Decimal(each.values[0])) for each in measures if each.values[0] != "true"]
-    return "right" if max(left, default=0) * 100 < abs(Decimal(was)) else "other"
+    limit = min(_size(claim.wrong.values[0]) / 100, _SMALL_MEASURE)
+    is_gone = all(each.role == "comparison" and _size(each.values[0]) < limit for each in measures)
+    return "right" if is_gone else "other"
 
 
 def _shown(claim: Claim, told: list[Reading], output: list[Reading], right_text: str) -> Shown:
@@ -151,7 +72,7 @@ def _shown(claim: Claim, told: list[Reading], output: list[Reading], right_text:
             return "wrong"
         wanted, seen = ({(r.label, r.values) for r in each} for each in (read(right_text), output))
         return "right" if wanted and wanted <= seen else "other"
-    labelled = [each for each in _with_label(output, label) if each.values]
+    labelled = [each for each in with_label(output, label) if each.values]
     if found := labelled and _printed_pairs(claim, output):
         return _by_pairs(claim, found)
     if labelled and claim.wrong.role == "comparison" and not claim.right:
@@ -159,12 +80,12 @@ def _shown(claim: Claim, told: list[Reading], output: list[Reading], right_text:
     # The report may have the values in its own words, and not as the script prints them.
     if not (labelled and label) and (found := pairs(output)):
         return _by_pairs(claim, found)
-    alike = [each for each in _with_label(told, label) if each.values]
+    alike = [each for each in with_label(told, label) if each.values]
     if len(alike) == len(labelled) and len(alike) > 1:
         return _by_values(claim, [labelled[alike.index(claim.wrong)]])
     if labelled and label:
         return _by_values(claim, labelled)
-    results = [each for each in _results(output) if each.role != "reference"]
+    results = [each for each in results_in(output) if each.role != "reference"]
     return _by_values(claim, [each for each in results if each.role == "tvm"] or results)
 
 
@@ -181,7 +102,7 @@ def compare(printed: Printed, output: str) -> tuple[Shown, str]:
     if "wrong" in shown:
         return "other", f"only {shown.count('wrong')} of the {len(shown)} wrong results were printed again"
     unclear = next((claim for claim, each in zip(claims, shown, strict=True) if each == "other"), None)
-    lines = _with_label(readings, unclear.wrong.label) if unclear else []
+    lines = with_label(readings, unclear.wrong.label) if unclear else []
     quote = _quote(lines[0] if lines else readings[-1]) if readings else "nothing"
     return "other", f"it printed neither the wrong output nor one known to be right: {quote}"
 
@@ -223,11 +144,7 @@ def _of_pairs(found: list[Pair]) -> Failure | None:
 
 def disagreement(output: str) -> Failure | None:
     """The results that a run printed as TVM's, where they differ from those it printed as the reference's."""
-    return _of_pairs([(a, b) for a, b in pairs(read(output)) if not same_values(a.values, b.values)])
-
-
-def names_reference(printed: Printed) -> bool:
-    return any(claim.right for claim in claims_of(printed))
+    return _of_pairs([(a, b) for a, b in pairs(read(output)) if distance(a.values, b.values) > _CLEAR_ERROR])
 
 
 def shows_reference(printed: Printed) -> bool:
@@ -244,36 +161,40 @@ def is_tied_to_its_inputs(failure: Failure) -> bool:
     return bool(printed and not shows_reference(printed) and not _measures(printed))
 
 
-def _measures(printed: Printed) -> set[str]:
-    """The labels under which the script says for itself how far off the result is."""
-    return {c.wrong.label for c in claims_of(printed) if c.wrong.role == "comparison" and not c.right}
+def _measures(printed: Printed) -> dict[str, str]:
+    """The script's own word for how far off the result is, by its label."""
+    own = (
+        claim.wrong for claim in claims_of(printed) if claim.wrong.role == "comparison" and not claim.right
+    )
+    return {each.label: each.values[0] for each in own}
+
+
+def _size(measure: str) -> Decimal:
+    """False and NaN count as 1, and so does anything larger."""
+    size = abs(Decimal({"true": "0", "false": "1"}.get(measure, measure)))
+    return min(size, Decimal(1)) if size.is_finite() else Decimal(1)
 
 
 def still_far_off(printed: Printed, output: str) -> Failure | None:
-    labels = _measures(printed)
-    lines = [
-        r.line
-        for r in read(output)
-        if r.label in labels and r.role == "comparison" and _shows_disagreement(r)
-    ]
+    was = _measures(printed)
+    now = (each for each in read(output) if each.label in was and each.role == "comparison")
+    lines = [each.line for each in now if _size(each.values[0]) > _size(was[each.label]) / 20]
     return wrong_output(Printed(wrong="\n".join(dict.fromkeys(lines)))) if lines else None
 
 
-def has_reference(printed: Printed, output: str) -> bool:
-    readings = read(redact(output))
-    return any(_printed_pairs(claim, readings) for claim in claims_of(printed) if claim.wrong.values)
+def against_own_reference(printed: Printed, output: str) -> tuple[Shown, Failure | None] | None:
+    """For a run with other inputs: whether the lines that were wrong differ from their reference again.
 
-
-def still_disagreeing(printed: Printed, output: str) -> Failure | None:
-    """The lines that were wrong differ from their reference again, whatever their values are now."""
-    readings = read(redact(output))
-    found = (
-        (a, b)
-        for claim in claims_of(printed)
-        for a, b in _printed_pairs(claim, readings)
-        if not claim.same(a.values, b.values)
-    )
-    return _of_pairs(list(dict.fromkeys(found)))
+    None when the run printed no reference for them.
+    """
+    readings = read(output)
+    found = [(claim, a, b) for claim in claims_of(printed) for a, b in _printed_pairs(claim, readings)]
+    if not found:
+        return None
+    wrong = [(a, b) for claim, a, b in found if claim.differ_as_much(a.values, b.values)]
+    if wrong:
+        return "wrong", _of_pairs(list(dict.fromkeys(wrong)))
+    return "right" if all(claim.agree(a.values, b.values) for claim, a, b in found) else "other", None
 
 
 def as_told(wrong: str, right: str | None, output: str) -> Failure | None:
@@ -281,7 +202,7 @@ def as_told(wrong: str, right: str | None, output: str) -> Failure | None:
     readings = read(output)
     told = [read(text or "") for text in (wrong, right)]
     if all(len(each) == 1 and not each[0].values for each in told):
-        ours, theirs = ([r for r in _with_label(readings, each[0].label) if r.values] for each in told)
+        ours, theirs = ([r for r in with_label(readings, each[0].label) if r.values] for each in told)
         if ours and len(ours) == len(theirs):
             found = zip(ours, theirs, strict=True)
             return _of_pairs([(a, b) for a, b in found if not same_values(a.values, b.values)])

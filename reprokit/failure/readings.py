@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
+from statistics import median_low
 from typing import Literal
 
 _LONGEST_TEXT = 400_000
@@ -34,6 +35,7 @@ _TOKEN = re.compile(
     rf"|true_?|false_?|{_DTYPE})(?!\w)|\.\.\.(?=[\s,]*[-\d\[\]ni])|\[\]|(?<!\w)\(\))"
     r"|(?P<word>[^\W\d]\w*)(?:\[[-\d,: .]{0,40}\](?=\s*[:=]))?"
 )
+_FINITE = re.compile(r"[-+\d.e]*\d\.?")
 _HEADING = re.compile(r"[^:\[\]]{0,120}?[^\W\d](?:[^:\[\]]|\[[^\[\]]{0,40}\]){0,120}:")
 
 _TVM = {"tvm", "relax", "relay", "tir", "tirx", "topi", "vm"}
@@ -197,3 +199,23 @@ def same_values(a: Values, b: Values, *, exactly: bool = False) -> bool:
             return False
         a, b = (each[:head] + each[len(each) - tail :] for each in (a, b))
     return len(a) == len(b) and all(_same_value(x, y, exactly) for x, y in zip(a, b, strict=True))
+
+
+def distance(a: Values, b: Values, *, exactly: bool = False) -> float:
+    """The largest relative difference, at most 1. Whole numbers, words and shapes are the same or far apart."""
+    if same_values(a, b, exactly=exactly):
+        return 0.0
+    if len(a) != len(b):
+        return 1.0
+    # An element that cancels to nearly zero carries the rounding error of its larger neighbours.
+    sizes = [abs(Decimal(value)) for value in b if _FINITE.fullmatch(value) and not exactly]
+    largest, usual = 0.0, median_low(sizes or [Decimal(0)])
+    for x, y in zip(a, b, strict=True):
+        if _same_value(x, y, exactly):
+            continue
+        if not (all(map(_FINITE.fullmatch, (x, y))) and re.search(r"\.\d*[1-9]|e-", f"{x} {y}")):
+            return 1.0
+        first, second = Decimal(x), Decimal(y)
+        size = max(abs(first), abs(second), usual)
+        largest = max(largest, float(abs(first - second) / size) if size else 1.0)
+    return min(largest, 1.0)

@@ -44,6 +44,12 @@ _SIGNAL_WORDS |= {
     "SIGILL": "Illegal instruction",
     "SIGBUS": "Bus error",
 }
+SIGNALS = {11: "SIGSEGV", 8: "SIGFPE", 6: "SIGABRT", 4: "SIGILL", 7: "SIGBUS"}
+_STATUS = re.compile(
+    r"(?:\b(?:status|(?:exit|return)[ _]?(?:code)?|code|rc)\b[a-z ]{0,10}[ :=`(]{1,3}(-\d\d?|13\d)|\bsignal (\d\d?))"
+    r"\b(?!\.\d)",
+    re.IGNORECASE,
+)
 _NUMBER = r"([-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|nan|inf))"
 _MOST_ERRORS = 20
 
@@ -151,6 +157,12 @@ def printed_error(text: str, read_frames: Callable[[str], list[Frame]] = parse_f
 def signal_in(text: str) -> str | None:
     """The signal that a shell's, Python's or TVM's own words tell of."""
     return next((name for name, words in _SIGNAL_WORDS.items() if re.search(words, text, re.MULTILINE)), None)
+
+
+def signals_by_status(text: str) -> list[str]:
+    """From words such as `exit code -11`, or a shell's `status 139`."""
+    numbers = (abs(int(status or number)) % 128 for status, number in _STATUS.findall(text))
+    return [SIGNALS[number] for number in numbers if number in SIGNALS]
 
 
 def failure_from_text(text: str) -> Failure | None:

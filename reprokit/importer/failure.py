@@ -116,6 +116,8 @@ def reported_failure(
     body = [replace(b, text=b.text.replace(title, "")) if title and not b.fenced else b for b in about]
     actual = [block for block in body if block.section == "actual behavior"]
     described = "\n".join(block.text for block in actual or body[:1])
+    # Words in quotation marks are somebody else's, such as a warning in TVM's documentation.
+    described = re.sub(r'"[^"\n]{30,}"', "", described)
     shown = "\n".join(block.text for block in actual or body if block.fenced)
     printed = printed_result(blocks, script)
     # An error that prose only mentions is often about another case than the results that are shown.

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from reprokit.bundle.failure import Failure, Printed
-from reprokit.failure.printed import claims_of, wrong_output
+from reprokit.failure.claims import claims_of
+from reprokit.failure.printed import wrong_output
 from reprokit.failure.readings import pairs, read
 from reprokit.importer.blocks import Block
 from reprokit.importer.python_text import Code
@@ -33,8 +34,9 @@ _VALUE = re.compile(
     re.IGNORECASE,
 )
 _WRONG_RESULTS = re.compile(
-    r"\b(?:wrong|incorrect|inconsistent|different|mismatch\w*|differ\w*|diverge\w*|disagree\w*|miscompil\w*)\b",
-    re.I,
+    r"\b(?:wrong|incorrect|inconsisten|differ|mismatch|diverge|disagree|miscompil|mishandle|garbage|ignores"
+    r"|inaccura|not (?:match|equal|preserve))",
+    re.IGNORECASE,
 )
 _MOST_BLOCKS = 50
 _LONGEST_PROSE = 5000

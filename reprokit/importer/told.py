@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from reprokit.bundle.failure import Failure
-from reprokit.failure.recognise import from_exception
+from reprokit.failure.recognise import SIGNALS, from_exception, signals_by_status
 from reprokit.failure.tracebacks import Raised
 from reprokit.importer.blocks import Block
 from reprokit.importer.python_text import Code
@@ -21,12 +21,6 @@ _READS_AS_AN_ERROR = re.compile(
     r"\b(?:cannot|can't|could not|unsupported|not (?:yet )?(?:supported|implemented|defined|found|allowed)"
     r"|must|requires?|invalid|unknown|unable|check failed|has no attribute|out of (?:range|bounds?))\b",
     re.IGNORECASE,
-)
-_SIGNALS = {11: "SIGSEGV", 8: "SIGFPE", 6: "SIGABRT", 4: "SIGILL", 7: "SIGBUS"}
-_SIGNAL = re.compile(
-    rf"\b(?P<name>{'|'.join(_SIGNALS.values())})\b"
-    r"|(?i:\b(?:status|(?:exit|return)[ _]?(?:code)?|code|rc)\b[a-z ]{0,10}[ :=`(]{1,3}(?P<status>-\d\d?|13\d)"
-    r"|\bsignal (?P<number>\d\d?))\b(?!\.\d)"
 )
 _SHORTEST_PREFIX = 3
 _FEWEST_WORDS = 3
@@ -92,8 +86,5 @@ def told_error(blocks: Iterable[Block], script: Code | None) -> Failure | None:
 
 def told_signal(text: str) -> Failure | None:
     """By its name, or by the status that Python or a shell gives for it."""
-    for found in _SIGNAL.finditer(text):
-        status = int(found["status"] or found["number"] or 0)
-        if name := found["name"] or _SIGNALS.get(abs(status) % 128):
-            return Failure(kind="crash", type=name)
-    return None
+    names = re.findall(rf"\b(?:{'|'.join(SIGNALS.values())})\b", text) or signals_by_status(text)
+    return Failure(kind="crash", type=names[0]) if names else None

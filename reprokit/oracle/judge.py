@@ -12,6 +12,7 @@ from reprokit.bundle.text import plain
 from reprokit.execute.outcome import Outcome, rejected_cuda
 from reprokit.failure.kinds import is_scripts_verdict
 from reprokit.failure.messages import explanation, template
+from reprokit.failure.recognise import signals_by_status
 from reprokit.failure.signature import TUNING_FAILURE, UNEQUAL_ARRAYS, headline, same_failure, script_frame
 from reprokit.oracle.needs import needs_of
 from reprokit.oracle.obstacles import (
@@ -20,7 +21,7 @@ from reprokit.oracle.obstacles import (
     is_incompatible,
     is_unavailable,
 )
-from reprokit.oracle.results import judge_output, unchecked
+from reprokit.oracle.results import has_random_inputs, judge_output, unchecked
 from reprokit.oracle.route import checkpoint_of, follows, route_of
 from reprokit.probe.events import CudaChecked, DeviceFacts, ImportedTvm, TuningStep
 from reprokit.probe.settings import ProbeSettings
@@ -55,7 +56,7 @@ class Judge:
             devices=list(self._needs.devices),
             toolkit=self._needs.toolkit,
             check_cuda="always" if self._needs.cuda_compiler else None,
-            comparisons=self._recorded.kind == "mismatch" and self._recorded.type in ("", UNEQUAL_ARRAYS),
+            comparisons=self._recorded.partial or self._recorded.type == UNEQUAL_ARRAYS,
         )
 
     def __call__(self, outcome: Outcome) -> Judgement:
@@ -93,11 +94,11 @@ class Judge:
         return None if ending else next(crashes, None)
 
     def _by_output(self, told: Printed, outcome: Outcome) -> Judgement:
-        is_variation = self._form != self._bundle.reproducer
+        other_inputs = self._form != self._bundle.reproducer or has_random_inputs(self._form)
         ending = outcome.failure
         if ending and is_incompatible(ending):
             return self._on_other(ending)
-        verdict, detail = judge_output(told, outcome, is_variation=is_variation)
+        verdict, detail = judge_output(told, outcome, other_inputs=other_inputs)
         hidden = self._by_caught_errors(outcome)
         # A script that swallows a missing name may print its untouched buffers, which can look like the bug.
         if verdict == "reproduced" and not (hidden and hidden.verdict == "incompatible"):
@@ -126,9 +127,8 @@ class Judge:
         if same_failure(self._recorded, error):
             how = "reached in another way than the recorded one: "
         elif self._recorded.kind == error.kind == "exception" and self._is_on_the_line(error):
-            in_pass = (
-                f", in {error.pass_name}" if error.pass_name not in (None, self._recorded.pass_name) else ""
-            )
+            is_elsewhere = error.pass_name not in (None, self._recorded.pass_name)
+            in_pass = f", in {error.pass_name}" if is_elsewhere else ""
             how = f"fails on the same line with another message{in_pass}: "
         return Judgement("different", how + headline(error))
 
@@ -145,7 +145,9 @@ class Judge:
         return self._on_other(hiding[0], "the script caught ") if hiding else None
 
     def _printed_its_message(self, outcome: Outcome) -> bool:
-        """The probe does not see every error that is caught, such as one in `python -c`."""
+        """The probe does not reach a child that is given variables of its own, but its output does reach us."""
+        if self._recorded.kind == "crash":
+            return self._recorded.type in signals_by_status(outcome.output)
         words = explanation(self._recorded.message) if self._recorded.kind == "exception" else None
         if not words or any(words in " ".join(text.lower().split()) for text in self._form.files.values()):
             return False
@@ -201,6 +203,10 @@ class Judge:
             return Judgement("unavailable", "nothing failed, but the report gives no error to look for")
         if recorded.partial and not outcome.events.all(ImportedTvm) and self._form.command[:1] == [PYTHON]:
             return Judgement("unavailable", "nothing failed, but the run was not seen to import TVM")
+        unequal = [fault for fault in outcome.unraised if fault.unraised == "unequal"]
+        # A report may have been misread, so a run that shows wrong results does not clear it.
+        if recorded.partial and unequal and not recorded.printed:
+            return Judgement("different", f"no error, but results that differ: {unequal[0].message}")
         if why := unchecked(recorded, self._route, self._form, outcome):
             return Judgement("unavailable", why)
         if "test-skipped" in steps and "test-ran" not in steps:

@@ -7,28 +7,35 @@ from reprokit.bundle.failure import Failure, Printed
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.execute.outcome import Outcome
 from reprokit.failure import printed as printing
-from reprokit.failure.readings import pairs, read, same_values
+from reprokit.failure.readings import distance, pairs, read
 from reprokit.failure.signature import UNEQUAL_ARRAYS, same_failure
 from reprokit.oracle.route import Statement, follows
 
+_RANDOM = re.compile(r"\b(?:random\.\w+|torch\.rand\w*)\(")
+_SEEDED = re.compile(r"(?:seed|default_rng|RandomState)\([^)]")
+_ROUNDING_ERROR = 1e-5
 _ASSERTS = re.compile(r"^\s*(?:assert\b|[\w.]*assert_\w+\()", re.MULTILINE)
 
 
-def judge_output(told: Printed, outcome: Outcome, *, is_variation: bool) -> tuple[Verdict, str]:
-    """A variation has other inputs, so its results are held against the reference that it prints itself."""
-    if is_variation and (again := printing.still_far_off(told, outcome.output)):
+def has_random_inputs(form: Reproducer) -> bool:
+    source = "\n".join(form.files.values())
+    return bool(_RANDOM.search(source)) and not _SEEDED.search(source)
+
+
+def judge_output(told: Printed, outcome: Outcome, *, other_inputs: bool) -> tuple[Verdict, str]:
+    """With other inputs the values change, so a result is held against the reference that the run prints."""
+    if other_inputs and (again := printing.still_far_off(told, outcome.output)):
         return "reproduced", outcome.adopt(again).message
-    if is_variation and printing.names_reference(told):
-        if again := printing.still_disagreeing(told, outcome.output):
-            return "reproduced", outcome.adopt(again).message
-        if printing.has_reference(told, outcome.output):
-            return "passed", ""
-        if printing.compare(told, outcome.output)[0] == "wrong" and printing.shows_reference(told):
-            return "different", "the reference's result is no longer printed"
+    if other_inputs and (own := printing.against_own_reference(told, outcome.output)):
+        if own[1]:
+            return "reproduced", outcome.adopt(own[1]).message
+        return ("passed", "") if own[0] == "right" else ("different", "the results differ, but by much less")
     shown, why = printing.compare(told, outcome.output)
-    if shown == "wrong":
-        return "reproduced", printing.wrong_output(told).message
-    return ("passed", "it printed the expected output") if shown == "right" else ("different", why)
+    if shown != "wrong":
+        return ("passed", "it printed the expected output") if shown == "right" else ("different", why)
+    if other_inputs and printing.shows_reference(told):
+        return "different", "the reference's result is no longer printed"
+    return "reproduced", outcome.adopt(printing.wrong_output(told)).message
 
 
 def unchecked(recorded: Failure, route: list[Statement], form: Reproducer, outcome: Outcome) -> str | None:
@@ -39,7 +46,7 @@ def unchecked(recorded: Failure, route: list[Statement], form: Reproducer, outco
     if recorded.kind != "mismatch" or recorded.type or outcome.agreed:
         return None
     printed = pairs(read(outcome.output))
-    if printed and all(same_values(a.values, b.values, exactly=True) for a, b in printed):
+    if printed and all(distance(a.values, b.values, exactly=True) < _ROUNDING_ERROR for a, b in printed):
         return None
     if not printed and any(map(_ASSERTS.search, form.files.values())):
         return None

@@ -5,7 +5,7 @@ from statistics import median
 from reprokit.bundle.failure import Failure, Mismatch, Printed
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.text import clip
-from reprokit.failure.printed import claims_of
+from reprokit.failure.claims import claims_of
 from reprokit.failure.signature import TUNING_FAILURE, script_frame, site
 from reprokit.report.markdown import block, code, collapse_repeats, listing, one_line, paragraphs, prose
 from reprokit.report.targets import target_kinds

@@ -55,6 +55,7 @@ def test_a_wrong_value_with_no_reference_keeps_its_shape_and_bisects(toy):
         toy.interpreter("a", BUGGY), script, "--wrong-output", "total 67", "--right-output", "total 66"
     )
     assert "N = 12" in found["reproducer"]["files"]["k.py"]
+    assert any(note.startswith("Left N alone") for note in found["shrink"]["notes"])
     toy.history(5, lambda n: {"python/tvm/__init__.py": BUGGY if n >= 3 else FIXED})
     assert toy.bisect()["number"] == 3
 

@@ -59,6 +59,11 @@ TABLE = [
     ("0", "nan", "ORT: [nan 1.]\nTVM: [0. 1.]", "wrong"),
     ("MISMATCH", "OK", "relu MISMATCH", "wrong"),
     ("MISMATCH", "OK", "OK", "right"),
+    ("ORT: [0.5]\nTVM: [0.9]", None, "ORT: [0.5001]\nTVM: [0.5005]", "right"),
+    ("ORT: [0.5]\nTVM: [0.502]", None, "ORT: [0.5]\nTVM: [0.5005]", "other"),
+    ("ORT: [1000.]\nTVM: [0.]", None, "ORT: [1000.]\nTVM: [1001.]", "other"),
+    ("ORT: [4.5134e-12]\nTVM: [0.]", None, "ORT: [4.5134e-12]\nTVM: [4.5135e-12]", "right"),
+    ("ORT: [4.5134e-12]\nTVM: [0.]", None, "go\nORT: [4.5134e-12]\nTVM: [0.]", "wrong"),
 ]
 
 

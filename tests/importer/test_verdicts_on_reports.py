@@ -113,6 +113,23 @@ def test_a_child_lost_to_a_signal(judged):
     assert verdicts == ["reproduced", "passed", "different"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGSEGV to send")
+def test_a_child_that_the_probe_does_not_reach(judged):
+    script = CHILD.format("import sys; sys.path += sys.argv[1:]\n" + CALL).replace("'-c'", "'-I', '-c'")
+    text = report(fenced("status -11"), script.replace("]).returncode", ", *sys.path[1:]]).returncode"))
+    assert [judged(text, tvm).verdict for tvm in ("crashing", "fixed")] == ["reproduced", "unavailable"]
+
+
+def test_results_that_differ_do_not_clear_a_reported_crash(judged):
+    assert judged(report("It can segfault.", BOTH), "wrong").verdict == "different"
+
+
+def test_random_inputs_are_held_against_the_reference_of_the_same_run(judged):
+    script = "import random, tvm\nx = [-1 - random.random()]\nprint('ref', [0])\nprint('tvm', tvm.relu(x))"
+    text = report(fenced("ref [0]\ntvm [-7.5]"), script)
+    assert [judged(text, tvm).verdict for tvm in ("wrong", "fixed")] == ["reproduced", "passed"]
+
+
 def test_wrong_results_with_no_values_need_the_scripts_own_reference(judged):
     assert [judged(report("The result is wrong.", BOTH), tvm).verdict for tvm in ("wrong", "fixed")] == [
         "reproduced",
