@@ -19,7 +19,6 @@ WINE_PYTHON = os.environ.get("REPROKIT_WINE_PYTHON")
 pytestmark = pytest.mark.skipif(
     not WINE_PYTHON and sys.platform != "win32", reason="needs Windows or Wine: run `make test-windows`"
 )
-slow = pytest.mark.slow
 
 
 def windows_path(path):
@@ -37,18 +36,10 @@ def python(folder, *arguments):
         "REPROKIT_CACHE": windows_path(os.environ["REPROKIT_CACHE"] + "-windows"),
     }
     command = ["wine", WINE_PYTHON] if WINE_PYTHON else [sys.executable]
-    # Files, because Wine's background services would keep a pipe open.
-    with open(folder.parent / f"{folder.name}.out", "w+b") as out, open(out.name + "2", "w+b") as errors:
-        status = subprocess.call(
-            [*command, *arguments],
-            cwd=folder,
-            env=variables,
-            stdin=subprocess.DEVNULL,
-            stdout=out,
-            stderr=errors,
-            timeout=900,
-        )
-    return status, Path(out.name).read_bytes().decode(), Path(errors.name).read_text(errors="replace")
+    done = subprocess.run(
+        [*command, *arguments], cwd=folder, env=variables, input=b"", capture_output=True, timeout=3000
+    )
+    return done.returncode, done.stdout.decode(), done.stderr.decode(errors="replace")
 
 
 def reprokit(folder, *arguments, status=0):
@@ -148,14 +139,28 @@ compiler.wait(20)
     assert status == 0, errors
 
 
-@slow
-def test_a_real_bug_is_shrunk_replayed_across_wheels_compared_and_reported(tmp_path, captured):
-    shutil.copy(CASES / "tvmscript_slice_copy.py", tmp_path)
-    if not WINE_PYTHON:
-        pytest.skip("needs the TVM that `.ci/wine setup` installs")
-    reprokit(tmp_path, "capture", "--python", OWN_PYTHON, "tvmscript_slice_copy.py")
+@pytest.mark.slow
+def test_a_script_with_windows_line_ends_is_shrunk(tmp_path):
+    lines = [
+        "ROWS = 64",
+        "data = bytearray(ROWS)",
+        "print('\u2713')",
+        "if len(data) > 4:",
+        "    raise KeyError(0)",
+    ]
+    write(tmp_path, {"k.py": "\r\n".join(lines).encode()})
+    reprokit(tmp_path, "capture", "--no-shrink", "--python", OWN_PYTHON, "k.py")
+    reprokit(tmp_path, "shrink", "--budget", "1800")
     bundle = store.load(tmp_path / "repro.yaml")
-    assert "512, 2048" not in bundle.reproducer.files["tvmscript_slice_copy.py"]
+    assert "print" in bundle.shrink.original.files["k.py"] and "print" not in bundle.reproducer.files["k.py"]
+    assert verdicts(tmp_path, OWN_PYTHON) == ["reproduced"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not WINE_PYTHON, reason="needs Linux and Windows side by side")
+def test_a_real_bug_is_replayed_across_wheels_compared_and_reported(tmp_path, captured):
+    shutil.copy(CASES / "tvmscript_slice_copy.py", tmp_path)
+    reprokit(tmp_path, "capture", "--no-shrink", "--python", OWN_PYTHON, "tvmscript_slice_copy.py")
     assert verdicts(tmp_path, f"0.26.0,{NEWEST}") == ["passed", "reproduced"]
     linux = captured("tvmscript_slice_copy")
     _, difference, _ = python(tmp_path, "-m", "reprokit", "diff", linux.name, "repro.yaml")
