@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 DEMO_TVM := apache-tvm==0.27.0.post1 apache-tvm-ffi==0.1.14.post1
 
-.PHONY: demo test test-slow test-all lint docs
+.PHONY: demo test test-slow test-all test-windows lint docs
 
 demo: .venv/installed demo/env/installed
 	cd demo && rm -f repro*.yaml issue*.md && "$(BIN)/reprokit" triage --python env/bin/python ../examples/slice_copy.py
@@ -16,6 +16,13 @@ test-slow: .venv/installed
 	"$(BIN)/pytest" -n auto --dist worksteal -m slow
 
 test-all: test test-slow
+
+# Needs Wine and micromamba: see docs/systems.md. CI passes WINDOWS_TESTS="not slow".
+WINE_FOLDER ?= $(CURDIR)/.venv/wine
+test-windows: .venv/installed
+	trap '.ci/wine stop "$(WINE_FOLDER)"' EXIT; \
+	variables=$$(PATH="$(BIN):$$PATH" .ci/wine setup "$(WINE_FOLDER)") && eval "$$variables" && \
+	"$(BIN)/pytest" -m "$(WINDOWS_TESTS)" tests/systems/test_windows.py
 
 lint: .venv/installed
 	"$(BIN)/ruff" check .
