@@ -11,6 +11,7 @@ import pytest
 from reprokit import system
 from reprokit.builder.native.job import Job
 from reprokit.builder.sandbox import perform
+from reprokit.capture.request import understand
 from reprokit.execute import devices, machine
 from reprokit.execute.engine import cuda_base
 
@@ -137,3 +138,12 @@ def test_our_own_workflow_lints():
     workflow = Path(__file__).parents[2] / ".github/workflows/test.yml"
     done = subprocess.run(["actionlint", workflow], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="stands in for the launcher with a shell script")
+def test_the_py_launcher_is_python(tmp_path, monkeypatch):
+    (tmp_path / "py").write_text(f'#!/bin/sh\n[ "$1" = -3.12 ] && shift && exec "{sys.executable}" "$@"\n')
+    (tmp_path / "py").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    command = understand(["py", "-3.12", "-u", "k.py", "-3"])
+    assert (command.words, command.python) == (["python", "-u", "k.py", "-3"], sys.executable)
