@@ -5,10 +5,14 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
+import os
+import shutil
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from . import exceptions, records
@@ -22,6 +26,7 @@ TAG = "_reprokit_kernel"
 _MOST_CHARACTERS = 1_000_000
 _MOST_UNCOMPILED = 8
 _POSTPROC = "tvm_callback_cuda_postproc"
+_SHADER_FOLDER = "TVM_VULKAN_DEBUG_SHADER_SAVEPATH"
 _SOURCE_FORMATS = {"cuda": "cuda", "llvm": "ll"}
 
 _numbers = itertools.count(1)
@@ -190,11 +195,29 @@ def _tap_cuda(target: Any) -> Callable[[], Any]:
     return lambda: remove(_POSTPROC) if theirs is None else register(_POSTPROC, theirs, override=True)
 
 
+@quietly
+def _tap_spirv(target: Any) -> Callable[[], Any]:
+    """See a shader before the validator can reject it. Returns how to finish."""
+    theirs = os.environ.get(_SHADER_FOLDER)
+    folder = os.environ[_SHADER_FOLDER] = theirs or tempfile.mkdtemp(prefix="reprokit-spirv-")
+    began = time.time() - 1
+
+    def finish() -> None:
+        shaders = [path for path in sorted(Path(folder).glob("*_spv.txt")) if path.stat().st_mtime >= began]
+        _keep_source(target, "\n".join(path.read_text(errors="replace") for path in shaders))
+        if not theirs:
+            del os.environ[_SHADER_FOLDER]
+            shutil.rmtree(folder, ignore_errors=True)
+
+    return finish
+
+
 @contextlib.contextmanager
 def _generating(target: Any) -> Iterator[None]:
     records.mark("codegen")
     _resolve_target(target)
-    untap = _tap_cuda(target) if settings.get("kernels") and target.kind.name == "cuda" else None
+    tap = {"cuda": _tap_cuda, "vulkan": _tap_spirv}.get(target.kind.name)
+    untap = tap(target) if tap and settings.get("kernels") else None
     try:
         yield
     finally:

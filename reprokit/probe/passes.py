@@ -6,17 +6,27 @@ import functools
 import os
 import sys
 import threading
+from dataclasses import dataclass
 from typing import Any
 
 from . import builds, exceptions, records
-from .events import PassInput, RunningPasses
+from .events import Event, PassInput, RunningPasses
 from .records import quietly, settings
+
+
+@dataclass
+class PassChanged(Event):
+    name: str = ""
+    before: str | None = None
+    after: str | None = None
 
 
 class _Passes(threading.local):
     def __init__(self) -> None:
         self.calls = 0
         self.stack: list[tuple[str, int, Any]] = []
+        self.inputs: dict[str, tuple[int, str | None]] = {}
+        """For each pass that has begun: its module's hash, and its text if that is wanted."""
 
 
 _running = _Passes()
@@ -25,6 +35,24 @@ _begun = [0]
 
 def _publish() -> None:
     records.store("passes", RunningPasses(stack=[(name, ordinal) for name, ordinal, _ in _running.stack]))
+
+
+def _is_compared(name: str) -> bool:
+    return bool(settings.get("list_passes")) or settings.get("show_pass") == name
+
+
+def _state_of(module: Any, name: str) -> tuple[int, str | None]:
+    text = builds.script_of(module) if settings.get("show_pass") == name else None
+    hashing = sys.modules.get("tvm_ffi") if hasattr(sys.modules.get("tvm_ffi"), "structural_hash") else None
+    return int((hashing or sys.modules["tvm"].ir).structural_hash(module)), text
+
+
+@quietly
+def _report_change(module: Any, name: str) -> None:
+    digest, before = _running.inputs.pop(name)
+    now, after = _state_of(module, name)
+    if now != digest:
+        records.emit(PassChanged(name=name, before=before, after=after))
 
 
 @quietly
@@ -36,6 +64,8 @@ def _before(module: Any, info: Any) -> None:
     records.mark("pass")
     _running.stack.append((str(info.name), _begun[0], module if settings.get("kernels") else None))
     _publish()
+    if _is_compared(str(info.name)):
+        _running.inputs[str(info.name)] = _state_of(module, str(info.name))
     if settings.get("dump_pass") == _begun[0]:
         records.emit(PassInput(name=str(info.name), script=builds.script_of(module) or ""))
         if settings.get("stop_at_pass"):
@@ -45,6 +75,8 @@ def _before(module: Any, info: Any) -> None:
 @quietly
 def _after(module: Any, info: Any) -> None:
     names = [name for name, _, _ in _running.stack]
+    if str(info.name) in _running.inputs:
+        _report_change(module, str(info.name))
     if str(info.name) in names:
         del _running.stack[len(names) - 1 - names[::-1].index(str(info.name)) :]
         _publish()
@@ -62,6 +94,9 @@ def install() -> None:
     context_class, pass_class = tvm.ir.transform.PassContext, tvm.ir.transform.Pass
 
     class Watcher:
+        def should_run(self, module: Any, info: Any) -> bool:
+            return str(info.name) not in settings.get("skip_passes", ())
+
         def run_before_pass(self, module: Any, info: Any) -> None:
             _before(module, info)
 

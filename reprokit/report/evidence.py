@@ -8,6 +8,7 @@ from reprokit.bundle.kernel import Argument, Kernel
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.text import clip
 from reprokit.failure.tracebacks import TRACEBACK_BEGINS
+from reprokit.report.isolated import only_kernel, pass_difference
 from reprokit.report.markdown import block, code, collapse_repeats, folded, paragraphs
 from reprokit.report.targets import kernels_of_interest
 
@@ -51,7 +52,7 @@ def _argument(argument: Argument) -> str:
     return text + (f", starting {argument.values[:8]}" if argument.values else "")
 
 
-def _of_kernels(kernels: list[Kernel]) -> list[Fold]:
+def _of_kernels(kernels: list[Kernel], guilty: str | None) -> list[Fold]:
     """The latest of each, since a Relax module and the TIR built from it are one compilation."""
     folds: dict[str, Fold] = {}
     for kernel in kernels:
@@ -68,7 +69,9 @@ def _of_kernels(kernels: list[Kernel]) -> list[Fold]:
         ]
         for fold in found:
             if fold.text:
-                folds.setdefault(fold.title, fold)
+                folds.setdefault(
+                    fold.title, replace(fold, text=only_kernel(guilty, fold.text)) if guilty else fold
+                )
     return list({fold.text: fold for fold in folds.values()}.values())
 
 
@@ -86,7 +89,7 @@ def _output(bundle: Bundle) -> str:
 
 def folds(bundle: Bundle) -> list[Fold]:
     """The most useful first: they are shown in this order, and cut from the end."""
-    failure, attachments = bundle.failure, dict(bundle.attachments)
+    failure, attachments, isolated = bundle.failure, dict(bundle.attachments), bundle.isolated
     standalone = attachments.pop(STANDALONE_SCRIPT, "")
     found = [
         _log("Traceback", _EMPTY_SOURCE_LINE.sub("", failure.traceback or "")),
@@ -99,7 +102,8 @@ def folds(bundle: Bundle) -> list[Fold]:
             for bisection in bundle.bisections[-2:]
             if bisection.culprit
         ),
-        *_of_kernels(kernels_of_interest(bundle)),
+        Fold("What the pass changes", pass_difference(isolated) if isolated else "", "diff"),
+        *_of_kernels(kernels_of_interest(bundle), isolated.kernel if isolated else None),
         _log("Output", _output(bundle)),
         *(
             _log("Attached log", text, f"{code(PureWindowsPath(name).name, 100)}:")

@@ -11,6 +11,7 @@ from reprokit.report import behavior, filing
 from reprokit.report.culprit import culprits
 from reprokit.report.evidence import folds
 from reprokit.report.fitting import Selection, fit
+from reprokit.report.isolated import issue_text
 from reprokit.report.labels import labels
 from reprokit.report.machine import environment_table
 from reprokit.report.markdown import paragraphs
@@ -56,7 +57,7 @@ def _renderer(bundle: Bundle, title: str, format: str, template: Path | None) ->
         "title_comment": title_comment(title),
         "affected": affected(bundle),
         "expected": behavior.expected(bundle),
-        "actual": behavior.actual(bundle),
+        "actual": paragraphs(behavior.actual(bundle), issue_text(bundle)),
         "environment": environment_table(bundle),
         "versions": version_table(bundle),
         "culprit": culprits(bundle, linked=format != "github"),
@@ -108,6 +109,6 @@ def instructions(issue: Issue, command: str | None = None) -> str:
         f"Title: {issue.title}",
         f"Look for duplicates first:\n  {issue.links.search}",
         f"To file it, open {form}:\n  {issue.links.new}",
-        command and f"Or run:\n  {command}",
+        command and f"Or run this, which sets the labels only if you have triage rights:\n  {command}",
         "\n".join(f"Before you file: {line}" for line in issue.advice),
     )

@@ -8,7 +8,15 @@ from reprokit.bundle.targets import target_fields
 def kernels_of_interest(bundle: Bundle) -> list[Kernel]:
     """The unfinished builds, or else the launched kernels, or else all. The likeliest to matter is first."""
     unbuilt = [kernel for kernel in bundle.kernels if not kernel.built]
-    return unbuilt or [kernel for kernel in bundle.kernels if kernel.launched] or bundle.kernels
+    launched = [kernel for kernel in bundle.kernels if kernel.launched]
+    # A Relax module is what gets launched, but the generated code is with the TIR that was built from it.
+    if (
+        launched
+        and launched[0].level == "relax"
+        and sum(each.level == "relax" for each in bundle.kernels) == 1
+    ):
+        launched += [kernel for kernel in bundle.kernels if kernel.level == "tir" and not kernel.launched][:1]
+    return unbuilt or launched or bundle.kernels
 
 
 def _targets(bundle: Bundle) -> list[tuple[str, str]]:

@@ -35,6 +35,8 @@ def importer_of(failure: Failure) -> str | None:
 
 def _operators(bundle: Bundle) -> list[str]:
     """Those that the script names, when they are few enough to be what it is about."""
+    if bundle.isolated and bundle.isolated.operators:
+        return list(dict.fromkeys(bundle.isolated.operators))
     found = _OPERATOR.findall("\n".join(bundle.reproducer.files.values()))
     names = dict.fromkeys(relax or onnx for relax, onnx in found)
     operators = [name for name in names if name not in _NOT_OPERATORS and "call_" not in name]
@@ -45,6 +47,7 @@ def _subject(bundle: Bundle) -> list[str]:
     """When neither the message nor an operator says what failed: the user's own name for it."""
     script = (bundle.kernels[0].script or "") if bundle.kernels else ""
     kernels = [name for name in re.findall(r'"global_symbol": "(\w{1,60})"', script) if name != "main"]
+    kernels = [bundle.isolated.kernel] if bundle.isolated and bundle.isolated.kernel else kernels
     files = [word.rpartition("/")[2] for word in bundle.reproducer.command if word in bundle.reproducer.files]
     return (kernels or files)[:1]
 
@@ -82,12 +85,14 @@ def _place(failure: Failure, has_operators: bool) -> str | None:
 
 def title(bundle: Bundle) -> str:
     failure, operators, gist = bundle.failure, _operators(bundle), _gist(bundle.failure)
-    words = [_what(failure)]
+    words, isolated = [_what(failure)], bundle.isolated
+    if isolated and isolated.pass_name:
+        failure = failure.model_copy(update={"pass_name": isolated.pass_name})
     if place := _place(failure, bool(operators)):
         words.append(f"in {place}")
     if not (operators or place) and (not gist or failure.type == DEVICE_FAULT):
         operators = _subject(bundle)
-    if operators and len(gist) < _LENGTH // 2:
+    if operators and (isolated or len(gist) < _LENGTH // 2):
         words.append(f"{'from' if failure.kind == 'mismatch' else 'with'} {listing(operators)}")
     kinds = [kind for kind in target_kinds(bundle) if kind != "llvm" or not gist]
     if kinds and failure.stage != "cuda-compiler":

@@ -1,0 +1,166 @@
+"""A cut: some of a model's nodes, with the values that the rest of the model gave them."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reprokit.probe.models import values as saving
+from reprokit.probe.models.description import FrontEnd, ModelSeen, ModelUsed, Node, Recipe, Step, Tensor
+
+Array = NDArray[Any]
+
+_TOLERANCES = {"float16": 1e-2, "float32": 1e-4, "float64": 1e-6}
+"""Far above one operator's rounding, relative to the largest value in the tensor."""
+_CANCELLATION = 1e-2
+"""A result near 0 is still allowed this share of the tolerance of its inputs."""
+
+
+@dataclass(frozen=True, eq=False)
+class Feed:
+    values: Array
+    is_constant: bool = False
+    symbols: tuple[str, ...] = ()
+    file: str | None = None
+    """Where `values` already lie."""
+    drawn: tuple[float, float] | None = None
+    """The values are seeded random ones from this range."""
+
+    def holding(self, values: Array) -> "Feed":
+        return Feed(np.asarray(values, self.values.dtype), self.is_constant, self.symbols)
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    tensor: Tensor
+    rtol: float = 0.0
+    atol: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    front_end: FrontEnd
+    nodes: tuple[Node, ...]
+    feeds: Mapping[str, Feed]
+    outputs: tuple[Output, ...]
+    recipe: Recipe
+    step: Step
+    """The last step that its script takes."""
+    opsets: Mapping[str, int] = field(default_factory=dict)
+    reference: Literal["recorded", "live"] | None = None
+    """Whether the script loads the right answer, works it out, or does without."""
+    compares: bool = False
+    saves_in: str | None = None
+    """A folder in which the script saves its results, by their places in `outputs`."""
+
+    @property
+    def operators(self) -> list[Node]:
+        return [node for node in self.nodes if node.operator]
+
+
+def _magnitude(file: str | None, *, typical: bool = False) -> float:
+    values = np.abs(np.load(file).astype("float64")) if file else np.zeros(0)
+    finite = values[np.isfinite(values)]
+    return float((np.median if typical else np.max)(finite)) if finite.size else 0.0
+
+
+class Model:
+    """One model, as the script compiled and ran it. Nodes are known by their indices."""
+
+    def __init__(self, seen: ModelSeen, use: ModelUsed) -> None:
+        self.seen, self.use, self.nodes, self.tensors = seen, use, seen.nodes, seen.tensors
+        self.operators = [index for index, node in enumerate(seen.nodes) if node.operator]
+        self._makers = {name: index for index, node in enumerate(seen.nodes) for name in node.outputs}
+        self._users: dict[str, list[int]] = {}
+        for index, node in enumerate(seen.nodes):
+            for name in node.inputs:
+                self._users.setdefault(name, []).append(index)
+        for position, index in enumerate(self.operators, 1):
+            self.nodes[index].position = self.nodes[index].position or position
+
+    def cut(self, chosen: Iterable[int], *, compares: bool = False) -> Cut | None:
+        """None when no script can be written for it, or it would have nothing to check."""
+        indices = self._completed(chosen)
+        made = [name for index in indices for name in self.nodes[index].outputs if name in self.tensors]
+        wanted = [name for name in made if name in self.seen.outputs or self._is_used_outside(name, indices)]
+        usable = [name for name in wanted if not self.tensors[name].is_shape]
+        if compares:
+            usable = [name for name in usable if self.tensors[name].file]
+        return self._cut(indices, usable if usable or compares else made[-1:], compares=compares)
+
+    def made_by(self, chosen: Collection[int]) -> set[str]:
+        """Those of their outputs that the reference has a value for."""
+        made = (name for index in self._completed(chosen) for name in self.nodes[index].outputs)
+        return {name for name in made if name in self.tensors and self.tensors[name].file}
+
+    def rest(self, corrected: Collection[int]) -> Cut | None:
+        """What the model's outputs need, when those of `corrected` are taken from the reference."""
+        given = self.made_by(corrected)
+        outputs = [name for name in dict.fromkeys(self.seen.outputs) if name not in given]
+        needed, waiting = set(), list(outputs)
+        while waiting:
+            name = waiting.pop()
+            if name not in given and (index := self._makers.get(name)) is not None and index not in needed:
+                needed.add(index)
+                waiting += self.nodes[index].inputs
+        return self._cut(sorted(needed), outputs, compares=False)
+
+    def _is_used_outside(self, name: str, indices: Collection[int]) -> bool:
+        return any(index not in indices for index in self._users.get(name, ()))
+
+    def _completed(self, chosen: Iterable[int]) -> list[int]:
+        """With the nodes that make and unpack values at which the graph cannot be cut, such as tuples."""
+        found, waiting = set[int](), list(chosen)
+        while waiting:
+            if (index := waiting.pop()) in found:
+                continue
+            found.add(index)
+            node = self.nodes[index]
+            whole = [name for name in node.inputs if name not in self.tensors]
+            waiting += [self._makers[name] for name in whole if name in self._makers]
+            users = (
+                at for name in node.outputs if name not in self.tensors for at in self._users.get(name, ())
+            )
+            waiting += [at for at in users if not self.nodes[at].operator]
+        return sorted(found)
+
+    def _feed(self, name: str) -> Feed:
+        tensor = self.tensors[name]
+        values = (
+            np.load(tensor.file, mmap_mode="r") if tensor.file else saving.seeded(tensor.shape, tensor.dtype)
+        )
+        return Feed(values, tensor.is_constant, tuple(tensor.symbols), tensor.file)
+
+    def _cut(self, indices: list[int], outputs: list[str], *, compares: bool) -> Cut | None:
+        nodes = tuple(self.nodes[index] for index in indices)
+        made = {name for node in nodes for name in node.outputs}
+        used = [*(name for node in nodes for name in node.inputs), *outputs]
+        fed = [name for name in dict.fromkeys(used) if name not in made]
+        if not outputs or any(name not in self.tensors for name in (*fed, *outputs)):
+            return None
+        feeds = {name: self._feed(name) for name in fed}
+        return Cut(
+            front_end=self.seen.front_end,
+            nodes=nodes,
+            feeds=feeds,
+            outputs=tuple(self._output(name, feeds if compares else None) for name in outputs),
+            recipe=self.use.recipe,
+            step=self.use.step,
+            opsets=self.seen.opsets,
+            reference="recorded" if compares else None,
+            compares=compares,
+        )
+
+    def _output(self, name: str, feeds: Mapping[str, Feed] | None) -> Output:
+        tensor = self.tensors[name]
+        if feeds is None or tensor.dtype not in _TOLERANCES:
+            return Output(name, tensor)
+        floats = [feed for feed in feeds.values() if feed.values.dtype.kind == "f"]
+        rtol = max(_TOLERANCES[dtype] for dtype in (tensor.dtype, *(str(f.values.dtype) for f in floats)))
+        inputs = [_magnitude(feed.file, typical=True) for feed in floats if not feed.is_constant]
+        scale = max([_magnitude(tensor.file), *(_CANCELLATION * size for size in inputs)]) or 1.0
+        return Output(name, tensor, rtol, float(f"1e{round(math.log10(rtol * scale))}"))

@@ -1,0 +1,137 @@
+"""Isolate the failure in a saved bundle's model."""
+
+import functools
+import re
+import time
+from pathlib import Path
+
+from reprokit.bundle import store
+from reprokit.bundle.model import Bundle, Confirmation
+from reprokit.bundle.names import name_problem
+from reprokit.bundle.redaction import redact
+from reprokit.bundle.shrinking import Shrink
+from reprokit.diagnose.rules import diagnose
+from reprokit.errors import InputError
+from reprokit.execute.janitor import scratch_folder
+from reprokit.execute.launch import Backend
+from reprokit.execute.session import session
+from reprokit.failure.kinds import is_scripts_verdict, policy
+from reprokit.isolate.isolator import FEWEST_OPERATORS, Isolator
+from reprokit.isolate.runs import Runs
+from reprokit.isolate.standalone import Standalone
+from reprokit.oracle.backends import choose_backend
+from reprokit.progress import Progress, Update, silent
+from reprokit.runtime import trust
+from reprokit.runtime.model import Runtime
+from reprokit.shrink import setting
+
+LEAST_DEFAULT_BUDGET = 300.0
+_RUNS_IN_A_BUDGET = 12
+_USES_RELAX = re.compile(r"\brelax\b|\bfrom_(onnx|fx|exported_program)\b")
+_RELAX_CALL = re.compile(r"^ +\w+(?::.*)? = (?:R|cls)\.", re.MULTILINE)
+
+
+def may_hold_model(bundle: Bundle) -> bool:
+    """From the bundle alone, so that other failures cost no run."""
+    failure, reproducer = bundle.failure, bundle.reproducer
+    if not reproducer.command or policy(failure).is_measured or failure.stage == "import":
+        return False
+    modules = [kernel.script or "" for kernel in bundle.kernels if kernel.level == "relax"]
+    if modules and not (reproducer.data or reproducer.left_out or is_scripts_verdict(failure)):
+        return any(len(_RELAX_CALL.findall(script)) >= FEWEST_OPERATORS for script in modules)
+    texts = [*reproducer.files.values(), *(frame.file for frame in failure.frames)]
+    return bool(modules) or any(map(_USES_RELAX.search, texts))
+
+
+def isolate(
+    path: Path,
+    *,
+    runtime: Runtime | None = None,
+    backend: Backend | None = None,
+    budget: float | None = None,
+    progress: Progress = silent,
+) -> Bundle:
+    """Name the operator, kernel and pass of a model's failure, and make a small script its reproducer.
+
+    A bundle with no model, or one that is isolated already, comes back as it is. Whoever passes a `backend`
+    has checked trust. Ctrl-C saves what has been shown so far and is then passed on.
+    """
+    bundle = store.load(path)
+    if bundle.isolated or budget == 0 or not may_hold_model(bundle):
+        return bundle
+    backend = backend or choose_backend(bundle, prefer_host=True)
+    if backend.container_python() is not None:
+        progress("Cannot search a model for its operator in a container; --backend venv does that")
+        return bundle
+    if budget is None:
+        budget = max(LEAST_DEFAULT_BUDGET, _RUNS_IN_A_BUDGET * (bundle.seconds or 0))
+    runtime = runtime or setting.failing_runtime(bundle, backend)
+    witness = functools.cache(lambda: setting.find_witness(bundle, backend, progress))
+    with session() as shared, scratch_folder() as folder:
+        shared.forked.preload_for(bundle.reproducer)
+        guard, deadline = setting.file_guard(path), time.monotonic() + budget
+        runs = Runs(
+            bundle, runtime, backend, shared.forked, guard, _large_files(bundle, path), folder, deadline
+        )
+        isolator = Isolator(runs, witness, progress)
+        try:
+            isolator.run()
+        finally:
+            passes_on = witness() if isolator.standalone else None
+            saved = _save(path, bundle, isolator, passes_on.name if passes_on else None)
+    if found := saved.isolated:
+        names = found.operators or [found.pass_name or found.kernel or ""]
+        progress(Update(f"Isolated {', '.join(names)} in {runs.count} runs", "Isolate", done=True))
+    return saved
+
+
+def _large_files(bundle: Bundle, path: Path) -> dict[str, Path]:
+    """Those that the bundle had no room for, where they still lie."""
+    found = {}
+    for item in bundle.reproducer.left_out:
+        if "--data-limit" in item.reason and not name_problem(item.path):
+            nearby = (Path.cwd(), path.absolute().parent, *Path.cwd().parents)
+            if lying := next(
+                (folder / item.path for folder in nearby if (folder / item.path).is_file()), None
+            ):
+                found[item.path] = lying
+    return found
+
+
+def _save(path: Path, start: Bundle, isolator: Isolator, passes_on: str | None) -> Bundle:
+    def change(bundle: Bundle) -> None:
+        if bundle.reproducer != start.reproducer:
+            raise InputError(f"something else changed the reproducer in {path}; run the command again")
+        bundle.isolated, bundle.isolation_notes = isolator.isolated, list(map(redact, isolator.notes))
+        if isolator.standalone:
+            was_trusted, stale = trust.is_trusted(bundle), {finding.rule for finding in diagnose(bundle)}
+            _take(bundle, isolator.standalone, passes_on)
+            kept = [finding for finding in bundle.findings if finding.rule not in stale]
+            bundle.findings = [*diagnose(bundle), *kept]
+            if was_trusted:
+                trust.remember(bundle)
+
+    if not (isolator.isolated or isolator.notes):
+        return start
+    return store.update(path, change, based_on=start)
+
+
+def _take(bundle: Bundle, small: Standalone, passes_on: str | None) -> None:
+    earlier, outcome = bundle.shrink or Shrink(), small.outcome
+    captured = bundle.failure.model_copy(update={"output": None, "native_stack": None})
+    bundle.shrink = Shrink(
+        finished=True,
+        confirmed=True,
+        passes_on=passes_on,
+        original=earlier.original or bundle.reproducer,
+        original_failure=earlier.original_failure or captured,
+    )
+    assert outcome.failure is not None
+    native_stack = outcome.failure.native_stack or bundle.failure.native_stack
+    bundle.reproducer, bundle.failure = (
+        small.reproducer,
+        outcome.failure.model_copy(update={"native_stack": native_stack}),
+    )
+    bundle.kernels, bundle.kernels_left_out = outcome.kernels, outcome.kernels_left_out
+    if not (bundle.confirmation and bundle.confirmation.failures):
+        bundle.confirmation = Confirmation(failures=1, systems=list(filter(None, [small.evidence.system])))

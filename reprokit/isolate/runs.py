@@ -1,0 +1,134 @@
+"""The questions that isolating puts to the oracle, about the captured script and about cuts of its model."""
+
+import shutil
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reprokit.bundle.failure import Failure
+from reprokit.bundle.model import Bundle
+from reprokit.bundle.reproducer import Reproducer
+from reprokit.execute.launch import Backend, Exit, Launch
+from reprokit.failure.kinds import policy
+from reprokit.isolate.cut import Cut
+from reprokit.isolate.script import reproducer_of
+from reprokit.oracle.cause import Comparison, compare
+from reprokit.oracle.experiment import SEARCHING, Controls, Evidence, Experiment
+from reprokit.oracle.oracle import Oracle
+from reprokit.probe.settings import FileGuard, ProbeSettings
+from reprokit.runtime.model import Runtime
+from reprokit.shrink.hangs import Patience, was_cut_too_soon
+from reprokit.shrink.trials import OutOfTime
+
+ANY_MISMATCH = Failure(kind="mismatch", type="AssertionError", partial=True)
+_LONGEST_RUN_TO_REPEAT = 4.0
+
+
+@dataclass(frozen=True)
+class _WithFiles:
+    """A backend whose runs also get the files that were too large for the bundle."""
+
+    backend: Backend
+    files: Mapping[str, Path]
+    name: str = "venv"
+
+    def container_python(self) -> str | None:
+        return None
+
+    def execute(self, launch: Launch, runtime: Runtime) -> Exit:
+        for name, path in self.files.items():
+            (launch.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            # A copy, because the script may write to it and ONNX refuses to read weights through a link.
+            shutil.copyfile(path, launch.folder / name)
+        return self.backend.execute(launch, runtime)
+
+
+def in_any_script(failure: Failure) -> Failure:
+    """The same failure, whichever line of whichever script leads to it."""
+    nowhere = {"file": "", "function": "<module>", "line": 0, "code": None, "case": None}
+    frames = [each.model_copy(update=nowhere) if each.origin == "script" else each for each in failure.frames]
+    return failure.model_copy(update={"frames": frames})
+
+
+@dataclass
+class Runs:
+    bundle: Bundle
+    runtime: Runtime
+    backend: Backend
+    forked: Backend
+    guard: FileGuard
+    large_files: Mapping[str, Path]
+    folder: Path
+    """For values on their way from one run to another."""
+    deadline: float
+    seed: int = 0
+    count: int = 0
+    on_run: Callable[[], None] = lambda: None
+
+    def __post_init__(self) -> None:
+        self._patience = Patience(self.bundle)
+        self._of_script = self.oracle(self.bundle.failure, self.bundle.reproducer)
+
+    def oracle(self, failure: Failure, failing: Reproducer | None = None) -> Oracle:
+        """One that looks for `failure`, which is that of `failing` or of no script in particular."""
+        changes = {"failure": failure, "reproducer": failing or Reproducer(command=[]), "shrink": None}
+        return Oracle(self.bundle.model_copy(update=changes), self.backend)
+
+    def _controls(self, probe: ProbeSettings | None, backend: Backend) -> Controls:
+        """One run settles a step of the search, unless the failure is known to be flaky."""
+        confidence = SEARCHING.confidence if self._of_script.observations.is_flaky else 0.0
+        return Controls(confidence, probe=probe or {}, backend=backend, deadline=self.deadline)
+
+    def _ask(self, oracle: Oracle, experiment: Experiment) -> Evidence:
+        before, seen = oracle.runs, oracle.ask(experiment)
+        self.count += oracle.runs - before
+        self.on_run()
+        if not seen.finished and self._is_late(seen):
+            raise OutOfTime
+        return seen
+
+    def _is_late(self, seen: Evidence) -> bool:
+        """A run with less than its whole time limit is also unfinished when it merely could not be made."""
+        return not seen.runs or time.monotonic() >= self.deadline - 1
+
+    def _script_with(self, probe: ProbeSettings) -> Experiment:
+        probe = probe | {"guard": self.guard, "model": {"seed": self.seed, **probe.get("model", {})}}
+        controls = self._controls(probe, _WithFiles(self.forked, self.large_files))
+        return Experiment(self.bundle.reproducer, self.runtime, controls)
+
+    def of_script(self, probe: ProbeSettings, runtime: Runtime | None = None) -> Evidence:
+        """A run of the captured script."""
+        experiment = replace(self._script_with(probe), runtime=runtime or self.runtime)
+        if self._patience.cuts_short:
+            short = replace(experiment, reproducer=self._patience.shortened(self.bundle.reproducer))
+            seen = self._ask(self._of_script, short)
+            if not was_cut_too_soon(seen):
+                return seen
+        return self._ask(self._of_script, experiment)
+
+    def cures_script(self, probe: ProbeSettings, failing: Evidence) -> bool:
+        """Whether the captured script passes with this change. `failing` is a run of it without."""
+        if failing.outcome and failing.outcome.seconds < _LONGEST_RUN_TO_REPEAT:
+            return compare(self._of_script, self._script_with({}), self._script_with(probe)).shows_cause
+        # A long script is not repeated. Its cut is, and shows how steady the failure is.
+        return Comparison(failing, self.of_script(probe)).shows_cause
+
+    def of_cut(
+        self, oracle: Oracle, cut: Cut, probe: ProbeSettings | None = None, runtime: Runtime | None = None
+    ) -> Evidence:
+        form = reproducer_of(cut, self.bundle.reproducer)
+        if self._patience.cuts_short:
+            form = self._patience.shortened(form)
+        return self._ask(
+            oracle, Experiment(form, runtime or self.runtime, self._controls(probe, self.forked))
+        )
+
+    def fails(self, oracle: Oracle, cut: Cut | None) -> bool:
+        if cut is None:
+            return False
+        seen, recorded = self.of_cut(oracle, cut), oracle.bundle.failure
+        failure = seen.outcome and seen.outcome.failure
+        # A signal alone says little, so the stage must agree too.
+        is_elsewhere = policy(recorded).stops_process and failure and failure.stage != recorded.stage
+        return bool(seen.answer and not is_elsewhere and not was_cut_too_soon(seen))

@@ -1,0 +1,94 @@
+"""What was found inside a model, in sentences for the summary and the issue."""
+
+import difflib
+import re
+from collections.abc import Callable, Sequence
+
+from reprokit.bundle.isolated import Isolated, ModelNode
+from reprokit.bundle.model import Bundle
+from reprokit.report.markdown import code, listing, paragraphs, prose
+
+_MODELS = {"onnx": "ONNX model", "torch": "PyTorch model", "fx": "PyTorch model", "relax": "Relax function"}
+
+_Quote = Callable[[str], str]
+
+
+def _nodes(places: Sequence[ModelNode], quote: _Quote) -> str:
+    def one(place: ModelNode) -> str:
+        name = f", {quote(place.name)}" if place.name else ""
+        return f"{quote(place.operator)} (node {place.position}{name})"
+
+    return listing([one(place) for place in places])
+
+
+def _passes(found: Isolated, quote: _Quote) -> str:
+    return listing([quote(name) for name in found.cured_without])
+
+
+def summary_rows(bundle: Bundle) -> list[tuple[str, str | None]]:
+    notes: list[tuple[str, str | None]] = [("Note", note) for note in bundle.isolation_notes]
+    if (found := bundle.isolated) is None:
+        return notes
+    is_cure = found.cured_without == [found.pass_name]
+    cure = (
+        f"it passes without {'this pass' if is_cure else _passes(found, str)}"
+        if found.cured_without
+        else None
+    )
+    inputs = f", on {listing(found.inputs)}" if found.inputs else ""
+    return [
+        (
+            "Operator",
+            (found.places and f"{_nodes(found.places, str)}, of {found.model_nodes} in the model") or None,
+        ),
+        ("Also wrong", _nodes(found.others, str)),
+        ("Kernel", found.kernel),
+        ("Pass", "; ".join(filter(None, [found.pass_name, cure]))),
+        ("Script", f"rewritten without the rest of the model{inputs}" if found.standalone else None),
+        *notes,
+    ]
+
+
+def issue_text(bundle: Bundle) -> str:
+    """Where the operator sat, and why it is taken for the cause."""
+    notes = " ".join(map(prose, bundle.isolation_notes))
+    if (found := bundle.isolated) is None:
+        return notes
+    model, sentences = f"{_MODELS[found.front_end]} of {found.model_nodes} nodes", []
+    it = "it" if len(found.places) == 1 else "them"
+    if found.places:
+        sentences.append(f"In the original {model}, this comes down to {_nodes(found.places, code)}.")
+        if found.shown_by == "signature":
+            sentences.append(f"A model with nothing but {it} fails in the same way.")
+        if found.shown_by == "correction":
+            sentences.append(f"The original check passes once the reference's output is used for {it}.")
+    if found.others:
+        sentences.append(f"Also wrong, and corrected along with {it}: {_nodes(found.others, code)}.")
+    if found.kernel:
+        sentences.append(f"The kernel is {code(found.kernel)}.")
+    if found.cured_without:
+        sentences.append(f"The original script passes when TVM skips {_passes(found, code)}.")
+    return paragraphs(" ".join(sentences), notes)
+
+
+def pass_difference(found: Isolated) -> str:
+    before, after = ((text or "").splitlines() for text in (found.ir_before, found.ir_after))
+    name = "".join(found.cured_without[-1:])
+    return "\n".join(difflib.unified_diff(before, after, f"before {name}", f"after {name}", n=8, lineterm=""))
+
+
+def only_kernel(name: str, text: str) -> str:
+    """That kernel's TVMScript or CUDA, from a text that holds several. Otherwise the text as it is."""
+    name = re.escape(name)
+    patterns = (
+        (r"^ *@T\.prim_func", rf"^( *)@T\.prim_func.*\n *def {name}\(.*\n(?:(?:\1 .*)?\n)*"),
+        (
+            r"__global__ .*\{$",
+            rf"^extern .*__global__ .*\b{name}_kernel(?:_?\d+)?\(.*\{{\n(?:[^}}\n].*\n|\n)*\}}\n",
+        ),
+    )
+    for any_kernel, this_kernel in patterns:
+        parts = [found[0] for found in re.finditer(this_kernel, text, re.MULTILINE)]
+        if parts and len(re.findall(any_kernel, text, re.MULTILINE)) > len(parts):
+            return "\n".join(parts)
+    return text

@@ -1,0 +1,53 @@
+"""Find the few nodes of a graph, or the few of any ordered things, that a failure needs."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+Holds = Callable[[tuple[_Item, ...]], bool]
+"""Whether the failure shows with only these. It ends a search by raising."""
+
+
+def minimal(items: Sequence[_Item], holds: Holds[_Item]) -> tuple[_Item, ...]:
+    """Given that all of `items` hold, some that hold and of which no one can be dropped. Possibly none."""
+    kept, size, holds = tuple(items), max(len(items), 1), cache(holds)
+    while kept:
+        before, start = kept, 0
+        while start < len(kept):
+            rest = kept[:start] + kept[start + size :]
+            kept, start = (rest, start) if holds(rest) else (kept, start + size)
+        if size == 1 and kept == before:
+            break
+        size = (min(size, len(kept)) + 1) // 2
+    return kept
+
+
+def smallest_failing(nodes: Sequence[_Item], fails: Holds[_Item]) -> tuple[_Item, ...] | None:
+    """The nodes that fail together, or None if none were seen to. Of several bad ones, it prefers the first.
+
+    `nodes` are in the order in which they run. A trial's cost grows with its nodes, so the whole graph is
+    tried only when no part of it has failed.
+    """
+    asked = cache(lambda some: bool(some) and fails(some))
+    if asked(alone := _guess_one(tuple(nodes), asked)):
+        return alone
+    window = tuple(nodes)
+    while narrower := next(filter(asked, _windows(window)), None):
+        window = narrower
+    return minimal(window, asked) if asked(window) else None
+
+
+def _guess_one(nodes: tuple[_Item, ...], fails: Holds[_Item]) -> tuple[_Item, ...]:
+    """Assume that one node fails alone. When a first half passes, the second then needs no trial."""
+    while len(nodes) > 1:
+        first, second = nodes[: len(nodes) // 2], nodes[len(nodes) // 2 :]
+        nodes = first if fails(first) else second
+    return nodes
+
+
+def _windows(nodes: tuple[_Item, ...]) -> list[tuple[_Item, ...]]:
+    """Each half, and the middle, for neighbours that the halves part."""
+    half, quarter = len(nodes) // 2, len(nodes) // 4
+    found = [nodes[:half], nodes[half:], nodes[quarter : len(nodes) - quarter]]
+    return [window for window in found if len(window) < len(nodes)]
