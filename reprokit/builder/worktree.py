@@ -133,7 +133,8 @@ def _check_out(repository: Repository, commit: str, folder: Path) -> None:
 def _switch(repository: Repository, commit: str, folder: Path) -> None:
     link = folder / ".git"
     # Without this check, git would climb out of the folder and act on whatever repository is above.
-    if not (link.is_file() and str(repository.folder) in link.read_text()):
+    # Git writes UTF-8 and forward slashes there, on Windows too.
+    if not (link.is_file() and repository.folder.as_posix() in link.read_text("utf-8", "surrogateescape")):
         shutil.rmtree(folder, ignore_errors=True)
         with entry_lock(repository.folder):
             repository.git("worktree", "add", "-ff", "--detach", "--no-checkout", str(folder), commit)
