@@ -5,11 +5,10 @@ import time
 from contextlib import suppress
 
 from reprokit.builder.native.job import Step
+from reprokit.builder.recipe import CPU_SECONDS_PER_FILE
 from reprokit.progress import Progress, Update, duration
 from reprokit.runtime.cache import cache_folder, digest
 
-_CPU_SECONDS_PER_FILE = {"fast": 0.7, "batched": 1.5, "plain": 9.0}
-"""First guesses, for template-heavy C++."""
 _TELLING_SHARE = 0.25
 """A smaller part of a build is mostly configuring and linking, and says little about the whole."""
 _FILE_COUNT = re.compile(r"(?:compiling|plain build,) (\d+)/(\d+)")
@@ -51,7 +50,7 @@ class Pace:
     def __init__(self, repository_key: str, step: Step, cores: int, files: int) -> None:
         self._file = cache_folder("objects") / f"pace-{digest(repository_key, step, cores)}.txt"
         self._files = files
-        self.guess = files * _CPU_SECONDS_PER_FILE[step] / cores
+        self.guess = files * CPU_SECONDS_PER_FILE[step] / cores
         self.build_seconds = self.guess
         with suppress(OSError, ValueError):
             self.build_seconds = files * float(self._file.read_text())

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from reprokit.builder.native.batches import BatchBuild
 from reprokit.builder.native.job import SHARED_LIBRARY, Failed, Job, Result, attempt, log, run, say
+from reprokit.builder.native.preflight import check_libraries
 from reprokit.builder.native.sources import CompileUnit, read_database
 
 _COMPILE_EDGE = re.compile(r"^build (.+?): (?:C|CXX)_COMPILER__.*$", re.MULTILINE)
@@ -58,7 +59,9 @@ def _configure(job: Job, build: Path, result: Result) -> None:
         result.wanted_submodules = named_submodules(job, failure.output.partition("CMake Error")[2])
         raise
     if generator:
-        result.wanted_submodules = named_submodules(job, _commands(build))
+        commands = _commands(build)
+        result.wanted_submodules = named_submodules(job, commands)
+        check_libraries(job, commands)
 
 
 def _remove_what_was_generated(build: Path) -> None:
