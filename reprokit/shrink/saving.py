@@ -66,7 +66,7 @@ class Saver:
             for name in _OWN_FIELDS:
                 setattr(bundle, name, getattr(shrunk, name))
             self._shrinker.observations.save_in(bundle)
-            _refresh_findings(bundle, stale)
+            refresh_findings(bundle, stale)
             # Before the write, so that a kill between the two cannot cost the bundle its trust.
             if was_trusted:
                 trust.remember(bundle)
@@ -76,7 +76,7 @@ class Saver:
         self._last_save = time.monotonic()
 
 
-def _refresh_findings(bundle: Bundle, stale: set[str]) -> None:
+def refresh_findings(bundle: Bundle, stale: set[str]) -> None:
     """Keep only those that capture drew from the machine, which the bundle alone cannot give again."""
     fresh = diagnose(bundle)
     replaced = stale | {finding.rule for finding in fresh}

@@ -11,6 +11,7 @@ from reprokit.bundle.reproducer import Reproducer
 from reprokit.bundle.shrinking import Parameter
 from reprokit.execute.outcome import Outcome
 from reprokit.failure.kinds import fails_in_compiler, policy
+from reprokit.failure.printed import is_tied_to_its_inputs
 from reprokit.search.shapes.boundary import Boundary, nearest_passing
 from reprokit.search.shapes.passes import minimise
 from reprokit.search.shapes.search import Shape, ShapeSearch, order
@@ -69,6 +70,7 @@ class Attempt:
             self.form.parameters,
             in_compiler=fails_in_compiler(self._failure),
             has_witness=self._trials.witness is not None,
+            fixed_output=is_tied_to_its_inputs(self._failure),
         )
         self.notes = shapes.notes
         spaces = shapes.spaces()
