@@ -147,6 +147,15 @@ def disagreement(output: str) -> Failure | None:
     return _of_pairs([(a, b) for a, b in pairs(read(output)) if distance(a.values, b.values) > _CLEAR_ERROR])
 
 
+def is_unexplained(printed: Printed) -> bool:
+    """Nothing says what is wrong with these lines. They may be only what a run printed before it stopped."""
+    return not (printed.right or _measures(printed) or any(claim.right for claim in claims_of(printed)))
+
+
+def ends_with(printed: Printed, output: str) -> bool:
+    return [each.label for each in read(printed.wrong)[-1:]] == [each.label for each in read(output)[-1:]]
+
+
 def shows_reference(printed: Printed) -> bool:
     """Whether the right result is a line that the script prints, and not only somebody's word for it."""
     return any(

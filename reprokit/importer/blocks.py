@@ -12,6 +12,13 @@ _HEADING = re.compile(
     r"[#*> ]{0,8}(expected behaviou?r|actual behaviou?r|environment|steps to reproduce|triage)[:* ]{0,6}",
     re.IGNORECASE,
 )
+# Headings of people's own making, by the section of the template that each stands for.
+_OWN_HEADINGS = {
+    "expected behavior": r"expected(?: outputs?| results?)?",
+    "actual behavior": r"(?:actual|observed|current)(?: outputs?| results?| behaviou?r)?|outputs?|errors?",
+    "steps to reproduce": r"(?:minimal |how to |to )?repro\w*(?: script| steps)?",
+    "aside": r"root cause\b.*|analysis|(?:suggested|proposed|possible) fix|workarounds?",
+}
 _FLATTENED = re.compile(r"```(?:auto|text|python|bash|sh)? ?([^`\n]+)```")
 _FENCE_AFTER_TEXT = re.compile(r"(?<=[^`\s>*+.-]) ?(```[a-z]{0,10})$")
 _QUOTED = re.compile(r"^(?:> ?)(?!>> )", re.MULTILINE)
@@ -39,12 +46,19 @@ def _mend_fences(text: str) -> list[str]:
     return lines
 
 
+def _section_named(line: str) -> str | None:
+    if heading := _HEADING.fullmatch(line):
+        return heading[1].lower().replace("iour", "ior")
+    words = line.strip("#*: ").lower() if line.startswith("##") else ""
+    return next((name for name, spelt in _OWN_HEADINGS.items() if re.fullmatch(spelt, words)), None)
+
+
 def _prose(lines: list[str], section: str) -> list[Block]:
     """One block for each section, and one for each fence that an export has flattened into a line."""
     sections: list[tuple[str, list[str]]] = [(section, [])]
     for line in lines:
-        if heading := _HEADING.fullmatch(line.strip()):
-            sections.append((heading[1].lower().replace("iour", "ior"), []))
+        if heading := _section_named(line.strip()):
+            sections.append((heading, []))
         else:
             sections[-1][1].append(line)
     blocks = []

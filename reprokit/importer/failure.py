@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from reprokit.bundle.failure import Failure, LoggedError
 from reprokit.bundle.text import clip
+from reprokit.failure.printed import is_unexplained
 from reprokit.failure.recognise import failure_from_text, group_errors
 from reprokit.failure.signature import TUNING_FAILURE, headline
 from reprokit.failure.tracebacks import TRACEBACK_BEGINS, essence
@@ -25,6 +26,8 @@ _LOGGED_ERROR = re.compile(
     r"\b(?:[A-Z]\w{0,80}(?:Error|Exception)|LLVM ERROR): (?!Traceback)\S.*|Check failed: .+"
     rf"|{_NO_SCHEDULE}|(?:Used|Extent of|Number of) [^\n]{{1,100}} is greater than [^\n]{{1,60}}\)"
 )
+# As in `MaxError: 0.5`, which is a result.
+_ONLY_A_NUMBER = re.compile(r"\d+\.[-+\de]+|nan|inf")
 _HANG = re.compile(r"\b(?:hangs?|hanging|never (?:finishes|returns|terminates|ends)|infinite loop)\b", re.I)
 _SEGFAULT = re.compile(r"\b(?:seg ?faults?|segmentation fault|SIGSEGV)\b", re.IGNORECASE)
 _NOT_ABOUT_THE_FAILURE = ("expected behavior", "triage")
@@ -46,6 +49,8 @@ def _read(log: str, fenced: bool) -> Failure | None:
         failure = Failure(
             kind="exception", message=essence(found[0] if fenced else found[0].partition("`")[0])
         )
+    if failure and not failure.frames and _ONLY_A_NUMBER.fullmatch(failure.message):
+        return None
     if failure and not failure.frames and failure.stage == "script":
         failure.stage = None
     return failure
@@ -91,6 +96,8 @@ def logged_failure(blocks: list[Block]) -> Failure | None:
     blocks = [block for block in blocks if block.section not in _NOT_ABOUT_THE_FAILURE or block.fenced]
     texts = [(block, logs.mend(clip(block.text, _LONGEST_LOG))) for block in blocks[:_MOST_BLOCKS]]
     found = [(block, f) for block, log in texts if (f := _as_tuning_failure(_read(log, block.fenced), log))]
+    # Under "Expected behavior" stands the error that was wanted, unless it is plainly a log of a real run.
+    found = [(block, f) for block, f in found if block.section != "expected behavior" or f.frames]
     if not found:
         return None
     failure = _fullest(max(found, key=lambda pair: _merit(*pair))[1], [failure for _, failure in found])
@@ -110,7 +117,7 @@ def reported_failure(
     about = [
         block
         for block in blocks[:_MOST_BLOCKS]
-        if block.section not in (*_NOT_ABOUT_THE_FAILURE, "environment")
+        if block.section not in (*_NOT_ABOUT_THE_FAILURE, "environment", "aside")
     ]
     about = [replace(block, text=logs.mend(clip(block.text, _LONGEST_LOG))) for block in about]
     body = [replace(b, text=b.text.replace(title, "")) if title and not b.fenced else b for b in about]
@@ -119,7 +126,10 @@ def reported_failure(
     # Words in quotation marks are somebody else's, such as a warning in TVM's documentation.
     described = re.sub(r'"[^"\n]{30,}"', "", described)
     shown = "\n".join(block.text for block in actual or body if block.fenced)
-    printed = printed_result(blocks, script)
+    any_output = printed_result(blocks, script)
+    printed = (
+        any_output if any_output and any_output.printed and not is_unexplained(any_output.printed) else None
+    )
     # An error that prose only mentions is often about another case than the results that are shown.
     quoting = [block for block in first_under(body, "actual behavior") if block.fenced or not printed]
     in_title = _LOGGED_ERROR.search(title or "")
@@ -132,5 +142,6 @@ def reported_failure(
         or (_read(in_title[0], True) if in_title else None)
         or told_signal(title or "")
         or _from_words(title or "")
+        or any_output
         or (wrong_in_words(f"{title or ''}\n{described}") if script else None)
     )

@@ -6,6 +6,7 @@ import re
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from reprokit.bundle.failure import Failure, Printed
 from reprokit.failure.claims import claims_of
@@ -39,6 +40,7 @@ _WRONG_RESULTS = re.compile(
     re.IGNORECASE,
 )
 _MOST_BLOCKS = 50
+_LONGEST_BLOCK = 20_000
 _LONGEST_PROSE = 5000
 
 
@@ -51,7 +53,7 @@ def _is_expected(block: Block) -> bool:
 
 
 def _is_output(block: Block) -> bool:
-    if block.section == "environment" or block.language in _NOT_OUTPUT:
+    if block.section in ("environment", "aside") or block.language in _NOT_OUTPUT:
         return False
     introduced = re.search(rf"\b(?:{_SAYS_WRONG})\b", block.lead_in, re.IGNORECASE)
     return block.section == _ACTUAL or bool(introduced or pairs(read(block.text)))
@@ -69,6 +71,23 @@ def _in_blocks(blocks: list[Block]) -> tuple[str, str]:
     wrong = [block for block in fenced if _is_output(block) and not _is_expected(block)]
     wrong = [block for block in wrong if block.section == _ACTUAL] or wrong
     return "\n".join(map(_labelled, wrong)), "\n".join(_labelled(b) for b in fenced if _is_expected(b))
+
+
+def _in_bare_lines(blocks: list[Block], script: Code | None) -> tuple[str, str]:
+    """Output that was pasted with no fence is known by its labels, which stand in the script."""
+
+    def under(section: str) -> str:
+        text = "\n".join(b.text[:_LONGEST_PROSE] for b in blocks if not b.fenced and b.section == section)
+        labelled = (each for each in read(text) if each.values and each.label)
+        starts = ((each, re.split(r"[-\d\[(]", each.line.strip())[0].strip()) for each in labelled)
+        own = (
+            each.line
+            for each, start in starts
+            if script and start and re.search(f"[\"']{re.escape(start)}", script.text)
+        )
+        return "\n".join(dict.fromkeys(own))
+
+    return under(_ACTUAL), under(_EXPECTED)
 
 
 def _in_tables(blocks: list[Block]) -> tuple[str, str]:
@@ -111,9 +130,9 @@ def _one_each(found: list[tuple[str, str]]) -> tuple[str, str]:
 
 def _in_prose(blocks: list[Block]) -> tuple[str, str]:
     found: list[tuple[str, str]] = []
-    for block in [block for block in blocks if not block.fenced and block.section != "environment"][
-        :_MOST_BLOCKS
-    ]:
+    for block in [
+        block for block in blocks if not block.fenced and block.section not in ("environment", "aside")
+    ][:_MOST_BLOCKS]:
         side = {_ACTUAL: "wrong", _EXPECTED: "right"}.get(block.section)
         text = re.sub(r":\s+", ": ", block.text[:_LONGEST_PROSE].replace("*", ""))
         for sentence in re.split(r"(?<=[^\d.])\. |\n", text):
@@ -144,7 +163,14 @@ def printed_result(blocks: list[Block], script: Code | None) -> Failure | None:
     """`blocks` hold no script."""
     if script and not script.prints:
         return None
-    sources = [_in_blocks(blocks), _in_tables(blocks), _in_comments(script), _in_prose(blocks)]
+    blocks = [replace(block, text=block.text[:_LONGEST_BLOCK]) for block in blocks]
+    sources = [
+        _in_blocks(blocks),
+        _in_bare_lines(blocks, script),
+        _in_tables(blocks),
+        _in_comments(script),
+        _in_prose(blocks),
+    ]
     rights = [right for _, right in sources if right]
     told = [
         Printed(wrong=wrong, right=right or None)
@@ -155,7 +181,7 @@ def printed_result(blocks: list[Block], script: Code | None) -> Failure | None:
     complete = (each for each in told if any(claim.right for claim in claims_of(each)))
     # A number in prose, with nothing to hold it against, may be anything.
     shown = [
-        Printed(wrong=wrong, right=right or None) for wrong, right in sources[:1] if read(wrong) and script
+        Printed(wrong=wrong, right=right or None) for wrong, right in sources[:2] if read(wrong) and script
     ]
     chosen = next(complete, None) or next(iter(shown), None)
     return wrong_output(chosen) if chosen else None

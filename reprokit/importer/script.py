@@ -21,6 +21,7 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=", re.ASCII)
 _ARGUMENT = re.compile(r"(?!\d?>|[|&;<])")
 _SOURCE_OR_DATA = re.compile(r"\.(py|json|txt|csv|cu|cuh|h|cc|ya?ml|toml)$")
 _INTERPRETER = re.compile(r"(.*/)?python[\d.]*")
+_GIVEN_WITH_C = re.compile(r"\bpython[\d.]* -c (['\"])((?:(?!\1)[^\\]){1,20000})\1")
 _OTHER_LANGUAGES = {"diff", "patch", "base64", "cmake", "json", "yaml"}
 _PRINTED_ARRAY = re.compile(r"(?<![\w.])(?:array|tensor)\(|\A[\[(]")
 _MOST_BLOCKS = 200
@@ -52,7 +53,8 @@ def _pieces(blocks: list[Block]) -> list[_Piece]:
     pieces: list[_Piece] = []
     for block in [block for block in blocks if block.language not in _OTHER_LANGUAGES][:_MOST_BLOCKS]:
         whole = read_code(block.text) if block.fenced else None
-        for code in [whole] if whole else find_code(block.text):
+        given = (read_code(found[2]) for found in _GIVEN_WITH_C.finditer(block.text))
+        for code in [whole] if whole else [*filter(None, given)] or find_code(block.text):
             name, last = _name_of(block), pieces[-1] if pieces else None
             name = name if name and name.endswith(".py") else None
             if last and not name and _continues(last, code, block.section):

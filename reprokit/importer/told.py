@@ -15,11 +15,18 @@ _TYPE = r"(?:\w{1,60}\.){0,8}(?P<type>[A-Z]\w{0,80}(?:Error|Exception))"
 _TYPED = re.compile(
     rf"\b{_TYPE}(?:'>)?(?:[`*]{{0,2}}(?::| -+| \|) +|\([\"']|(?<=Error) (?=Check failed))(?P<text>\S.*)"
 )
-_QUOTED = re.compile(r"`([^`\n]{12,1000})`|\"([^\"\n]{12,1000})\"")
-_SPEAKS_OF_AN_ERROR = re.compile(r"error|exception|\b(?:fail|rais|throw|reject|abort|crash|complain)", re.I)
+_QUOTED = re.compile(r"(?<!\w)([`\"'])((?:(?!\1)[^\n]){12,1000})\1(?!\w)|:\n+ *([^\n`]{12,1000})")
+_SPEAKS_OF_AN_ERROR = re.compile(
+    r"error|exception|\b(?:fail|rais|throw|reject|abort|crash|complain|stop)", re.I
+)
 _READS_AS_AN_ERROR = re.compile(
     r"\b(?:cannot|can't|could not|unsupported|not (?:yet )?(?:supported|implemented|defined|found|allowed)"
     r"|must|requires?|invalid|unknown|unable|check failed|has no attribute|out of (?:range|bounds?))\b",
+    re.IGNORECASE,
+)
+_NOT_TVMS_ERROR = re.compile(
+    r"\W*(?:ort|onnxruntime|onnx runtime|numpy|torch|pytorch|reference|expected)\b(?!.{0,40}\b(?:tvm|relax)\b|[^:]*$)"
+    r"|.{0,300}Warning: |.{0,80}Error: *\d+\.",
     re.IGNORECASE,
 )
 _SHORTEST_PREFIX = 3
@@ -54,12 +61,13 @@ def _in_output(line: str, prefixes: list[str]) -> Failure | None:
 def _in_prose(paragraph: str) -> Failure | None:
     named = re.search(rf"\b{_TYPE}\b", paragraph)
     for found in _QUOTED.finditer(paragraph):
-        quote = found[1] or found[2]
+        quote = found[2] or found[3]
         if error := _in_output(quote, []):
             return error
         is_sentence = len(re.findall(r"(?<!\S)[A-Za-z]{2,}(?!\S)", quote)) >= _FEWEST_WORDS
         introduced = _SPEAKS_OF_AN_ERROR.search(paragraph[max(found.start() - 80, 0) : found.start()])
-        if is_sentence and introduced:
+        # What follows a colon on a line of its own may be a quotation, or only more prose.
+        if is_sentence and introduced and (found[2] or _READS_AS_AN_ERROR.search(quote)):
             return _error(named["type"] if named else "", quote)
     if typed := _TYPED.search(paragraph):
         return _error(typed["type"], re.split(r"(?<=\w)\. [A-Z]", typed["text"])[0].strip('`*" '))
@@ -68,9 +76,10 @@ def _in_prose(paragraph: str) -> Failure | None:
 
 def _errors(block: Block, script: Code | None, prefixes: list[str]) -> Iterator[Failure | None]:
     if not block.fenced:
-        yield from map(_in_prose, block.text.split("\n"))
+        yield from map(_in_prose, re.split(r"(?<![:\n])\n\n+", block.text))
         return
     lines = [line for line in block.text.split("\n") if line.strip()][:200]
+    lines = [line for line in lines if not _NOT_TVMS_ERROR.match(line)]
     yield from (_in_output(line, prefixes) for line in lines)
     # A bare message is an error when the script cannot have printed it as a result.
     first = "".join(lines[:1]) if block.section == "actual behavior" else ""

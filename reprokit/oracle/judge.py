@@ -98,7 +98,9 @@ class Judge:
         ending = outcome.failure
         if ending and is_incompatible(ending):
             return self._on_other(ending)
-        verdict, detail = judge_output(told, outcome, other_inputs=other_inputs)
+        verdict, detail = judge_output(
+            told, outcome, other_inputs=other_inputs, guessed=self._recorded.partial
+        )
         hidden = self._by_caught_errors(outcome)
         # A script that swallows a missing name may print its untouched buffers, which can look like the bug.
         if verdict == "reproduced" and not (hidden and hidden.verdict == "incompatible"):

@@ -22,8 +22,13 @@ def has_random_inputs(form: Reproducer) -> bool:
     return bool(_RANDOM.search(source)) and not _SEEDED.search(source)
 
 
-def judge_output(told: Printed, outcome: Outcome, *, other_inputs: bool) -> tuple[Verdict, str]:
-    """With other inputs the values change, so a result is held against the reference that the run prints."""
+def judge_output(
+    told: Printed, outcome: Outcome, *, other_inputs: bool, guessed: bool
+) -> tuple[Verdict, str]:
+    """With other inputs the values change, so a result is held against the reference that the run prints.
+
+    `guessed` says that we picked the lines out of a report, and that no user named them.
+    """
     if other_inputs and (again := printing.still_far_off(told, outcome.output)):
         return "reproduced", outcome.adopt(again).message
     if other_inputs and (own := printing.against_own_reference(told, outcome.output)):
@@ -33,6 +38,11 @@ def judge_output(told: Printed, outcome: Outcome, *, other_inputs: bool) -> tupl
     shown, why = printing.compare(told, outcome.output)
     if shown != "wrong":
         return ("passed", "it printed the expected output") if shown == "right" else ("different", why)
+    if guessed and printing.is_unexplained(told) and not printing.ends_with(told, outcome.output):
+        return (
+            "different",
+            "it printed the report's lines and then more, and the report gives no right output",
+        )
     if other_inputs and printing.shows_reference(told):
         return "different", "the reference's result is no longer printed"
     return "reproduced", outcome.adopt(printing.wrong_output(told)).message

@@ -49,6 +49,10 @@ RESULTS = {
         f"TVM gives:\n{fenced('array([-3, 2])')}\nNumPy gives:\n{fenced('array([0, 2])')}", ONE
     ),
     "a table": report("| input | NumPy | TVM |\n|-|-|-|\n| [-3, 2] | `[0, 2]` | `[-3, 2]` |", BOTH),
+    "no fence": report("    answer [-3, 2]", ONE, "    answer [0, 2]"),
+    "headings of its own": "## Repro\n{}\n## Observed\nSo:\n{}\n## Expected\nSo:\n{}".format(
+        *map(fenced, [ONE, "answer [-3, 2]", "answer [0, 2]"])
+    ),
     "a comment": report("See the script.", f"{ONE}  # prints [-3, 2], should be [0, 2]"),
     "comments below": report("See the script.", f"{ONE}\n# Expected: [0, 2]\n# Actual: [-3, 2]"),
     "a sentence": report("With 2 elements it returns `[-3, 2]` instead of `[0, 2]`.", ONE),
@@ -130,6 +134,12 @@ def test_random_inputs_are_held_against_the_reference_of_the_same_run(judged):
     assert [judged(text, tvm).verdict for tvm in ("wrong", "fixed")] == ["reproduced", "passed"]
 
 
+def test_what_was_printed_on_the_way_is_not_the_failure(judged):
+    script = f"print('compiling')\n{ONE}"
+    assert judged(report(f"It hangs after:\n{fenced('compiling')}", script), "fixed").verdict == "passed"
+    assert judged(report(f"It stops after:\n{fenced('compiling')}", script), "fixed").verdict == "different"
+
+
 def test_wrong_results_with_no_values_need_the_scripts_own_reference(judged):
     assert [judged(report("The result is wrong.", BOTH), tvm).verdict for tvm in ("wrong", "fixed")] == [
         "reproduced",
@@ -153,3 +163,31 @@ def test_another_message_on_the_same_line_is_said_to_be_that(judged):
     assert seen.verdict == "different" and seen.detail.startswith(
         "fails on the same line with another message"
     )
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected", "type_", "message"),
+    [
+        ("It stops with:\n\n> Unsupported dtype for the cast", "", "", "Unsupported dtype for the cast"),
+        (f"It raises a `ValueError` saying\n`{WORDS}`.", "", "ValueError", WORDS),
+        (f"It doesn't build, and fails with '{WORDS}'.", "", "", WORDS),
+        ("A segfault.", fenced(f"ValueError: {WORDS}"), "SIGSEGV", ""),
+        (fenced(f"ORT: refused, RuntimeError: {WORDS}\nanswer [1]"), "", "WrongOutput", "ORT: refused"),
+        (fenced("RuntimeWarning: invalid value in divide\nnumpy: 1\ntvm: 2"), "", "WrongOutput", "tvm: 2"),
+        (fenced("MaxAbsError: 0.5"), "", "WrongOutput", "MaxAbsError: 0.5"),
+        (
+            'I get garbage. The docs say "this mode segfaults on an index out of bounds".',
+            "",
+            "",
+            "the results",
+        ),
+    ],
+)
+def test_what_is_taken_for_the_failure(actual, expected, type_, message):
+    failure = bundle_of(ReportText("r", None, report(actual, ONE, expected))).failure
+    assert failure.type == type_ and failure.message.startswith(message)
+
+
+def test_a_script_given_on_a_command_line():
+    bundle = bundle_of(ReportText("r", None, fenced('$ python3 -c "import tvm; tvm.cpu()"')))
+    assert bundle.reproducer.files == {"repro.py": "import tvm; tvm.cpu()\n"}
