@@ -31,6 +31,12 @@ class Point:
     """A wheel, or the id of a commit."""
     verdict: Verdict | None = None
 
+    @property
+    def was_tried(self) -> bool:
+        """A wheel may lack a back end that a build of the same release would have."""
+        is_unfit_wheel = isinstance(self.source, Release) and self.verdict == "unavailable"
+        return self.verdict is not None and not is_unfit_wheel
+
 
 class Means(Protocol):
     """What the finder needs of a bisection."""
@@ -141,7 +147,7 @@ class EndFinder:
         """Until the script no longer fits, or nothing answers any more."""
         for point in newest_first:
             oldest = self.failing[0].position if self.failing else None
-            before = [p.verdict for p in self.points if oldest and p.position < oldest and p.verdict]
+            before = [p.verdict for p in self.points if oldest and p.position < oldest and p.was_tried]
             if "incompatible" in before or len(before) >= _UNANSWERED_BEFORE_STOPPING:
                 return
             if oldest is None or point.position < oldest:
@@ -150,7 +156,8 @@ class EndFinder:
     def _tags(self, wheels: list[Point], tip: Point) -> Iterator[Point]:
         """Those that are built already, then ever further back, and last the first commit."""
         repository = self._means.repository
-        limit = min((point.position for point in (*self.failing, *wheels)), default=None)
+        tried = [*self.failing, *(wheel for wheel in wheels if wheel.was_tried)]
+        limit = min((point.position for point in tried), default=None)
         names = [
             tag for tag in reversed(history.release_tags(repository)) if not limit or Version(tag) < limit
         ]

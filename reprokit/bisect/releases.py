@@ -42,7 +42,7 @@ class Side:
 class ReleaseSearch:
     def __init__(self, ledger: Ledger, replayed: Sequence[Replay] = ()) -> None:
         self._oracle, self._ledger, self._bundle = ledger.oracle, ledger, ledger.oracle.bundle
-        self._replayed = {replay.tvm: replay for replay in replayed}
+        self._replayed = {replay.tvm: replay for replay in replayed if not replay.commit}
         self._commits: dict[str, str | None] = {}
 
     def _ask(

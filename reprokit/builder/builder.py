@@ -169,8 +169,10 @@ class Builder:
     def _first_that_works(self, build: CommitBuild, steps: list[Step], progress: Progress) -> Runtime:
         failure: BuildFailed | None = None
         for step in steps:
-            # Batches cannot cure a source that the project's own compiler refuses alone.
+            # Batches cannot cure a source that the project's own compiler refuses alone, and are configured alike.
             if failure and failure.failed_object and step != "plain":
+                continue
+            if failure and failure.stage == "configure" and step == "batched":
                 continue
             if failure:
                 progress(f"trying the slower {step} build, after: {failure.reason} (log: {failure.log})")

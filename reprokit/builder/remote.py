@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from http import HTTPStatus
 from typing import Any
 
 import fsspec
@@ -25,6 +26,7 @@ class Remote:
             )
         self._files, self._root = fsspec.url_to_fs(address.rstrip("/") or address, **_options(scheme))
         self._is_folder, self.readable, self.writable = scheme == "file", True, not scheme.startswith("http")
+        self._was_refused = False
 
     def read(self, name: str) -> bytes | None:
         try:
@@ -32,6 +34,12 @@ class Remote:
         except FileNotFoundError:
             return None
         except Exception as error:
+            # S3 gives this answer for a missing file too, to whoever may not list the bucket.
+            if isinstance(error, PermissionError) or getattr(error, "status", None) == HTTPStatus.FORBIDDEN:
+                if not self._was_refused:
+                    self._say(f"Warning: the store {self.address} refused a file, which may just be missing")
+                self._was_refused = True
+                return None
             self.readable = self.writable = False
             self._say(
                 f"Warning: going on without the store {self.address}, which cannot be read: {_why(error)}"
