@@ -2,9 +2,9 @@
 
 import ast
 import contextlib
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -12,23 +12,25 @@ from reprokit.bundle.base import Verdict
 from reprokit.isolate import literals
 from reprokit.isolate.cut import Array, Cut, Feed
 from reprokit.search.graph import minimal
-from reprokit.search.shapes.passes import minimise, try_small_shapes
+from reprokit.search.shapes.passes import lower_each, minimise, try_small_shapes
 from reprokit.search.shapes.search import Axis, Shape, ShapeSearch, Space
 
-MOST_TRIALS_FOR_SHAPES = 60
+MOST_TRIALS_FOR_SHAPES = 48
 MOST_TRIALS_FOR_A_TENSOR = 24
-LOOSER = 100
 _MOST_NUMBERS_IN_A_SHAPE = 8
 _NOT_SIZES = ("perm", "axes", "axis", "dim", "dims")
+
+_Tie = Literal["dimensions", "equal", "apart"]
+"""Which sizes move as one: equal dimensions, those and equal attributes, or none."""
 
 
 class _Enough(Exception):
     """Ends one step, which has used its share of trials."""
 
 
-def loosened(cut: Cut) -> Cut:
-    """No rounding comes near this tolerance."""
-    factor = {each.name: min(LOOSER, 0.1 / (each.rtol or 1)) for each in cut.outputs}
+def loosened(cut: Cut, times: float = 100) -> Cut:
+    """With a tolerance that no rounding comes near."""
+    factor = {each.name: min(times, 0.1 / (each.rtol or 1)) for each in cut.outputs}
     outputs = (replace(o, rtol=o.rtol * factor[o.name], atol=o.atol * factor[o.name]) for o in cut.outputs)
     return replace(cut, outputs=tuple(outputs))
 
@@ -74,11 +76,12 @@ class _Sizes:
         values = sorted({size for size in self.shape[:count] if size > 1})
         return tuple(tuple(at for at in range(count) if self.shape[at] == value) for value in values)
 
-    def spaces(self) -> list[Space]:
+    def space(self, tie: _Tie) -> Space:
         apart = tuple((at,) for at, size in enumerate(self.shape) if size > 1)
-        low = tuple(min(size, 1) for size in self.shape)
-        every = (self.tied(self.dimensions), self.tied(len(self.shape)), apart)
-        return [Space(low, self.shape, axes) for axes in dict.fromkeys(every)]
+        tied = self.tied(self.dimensions if tie == "dimensions" else len(self.shape))
+        return Space(
+            tuple(min(size, 1) for size in self.shape), self.shape, apart if tie == "apart" else tied
+        )
 
     def at(self, shape: Shape, *, from_end: bool = False) -> Cut:
         """A tensor keeps its first values, or its last."""
@@ -108,14 +111,13 @@ class Reducer:
     def __init__(self, cut: Cut, fails: Callable[[Cut], bool]) -> None:
         self.history, self._fails = [cut], fails
         self._trials_left = float("inf")
+        self._passing_shapes: dict[Shape, Verdict] = {}
 
     @property
     def best(self) -> Cut:
         return self.history[-1]
 
     def run(self) -> None:
-        if self.best.compares:
-            self._take(loosened(self.best))
         self._drop_passes()
         self.drop_attributes()
         # A kernel that the model brought with it has its shapes written in.
@@ -126,6 +128,8 @@ class Reducer:
         for name in self.best.feeds:
             with self._at_most(MOST_TRIALS_FOR_A_TENSOR):
                 self._simplify_values(name)
+        if self.best.compares:
+            self._take(loosened(self.best, 10))
 
     def _ask(self, cut: Cut) -> bool:
         self._trials_left -= 1
@@ -178,21 +182,24 @@ class Reducer:
                 _ = self._take_values(name, np.zeros_like(values)) or self._take_values(name, extreme)
 
     def _shrink_shapes(self) -> None:
-        self._search_shapes(try_small_shapes)
+        """Cheap moves go first, because sweeping one space could use every trial."""
+        self._search_shapes(try_small_shapes, "dimensions", "equal")
+        self._search_shapes(_lower_to_one, "dimensions")
         self._halve()
-        self._search_shapes(minimise)
+        self._search_shapes(_lower_to_one, "apart")
+        self._search_shapes(lower_each, "dimensions", "equal")
+        self._search_shapes(minimise, "dimensions", "apart")
 
-    def _search_shapes(self, method: Callable[[ShapeSearch], None]) -> None:
+    def _search_shapes(self, method: Callable[[ShapeSearch], None], *ties: _Tie) -> None:
         def ask(shapes: Sequence[Shape]) -> list[Verdict]:
             return ["reproduced" if self._take(sizes.at(shape)) else "passed" for shape in shapes]
 
-        sizes = _Sizes(self.best)
-        spaces = sizes.spaces()
-        search = ShapeSearch(sizes.shape, spaces[0], ask)
-        # Sweeping one space could use every trial, so each gets the cheap moves first.
-        for run, search.space in itertools.product(dict.fromkeys([_lower_to_one, method]), spaces):
-            if run is not _lower_to_one or method is minimise:
-                run(search)
+        for tie in ties:
+            sizes = _Sizes(self.best)
+            search = ShapeSearch(sizes.shape, sizes.space(tie), ask)
+            search.seen.update(self._passing_shapes)
+            method(search)
+            self._passing_shapes.update({key: seen for key, seen in search.seen.items() if seen == "passed"})
 
     def _halve(self) -> None:
         """The element that matters may lie anywhere, so keep whichever half of a dimension still fails."""
