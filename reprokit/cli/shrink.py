@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from reprokit.cli.building import RepoOption, SettingsOption, StoreOption
 from reprokit.cli.common import (
     BackendOption,
     BudgetOption,
@@ -38,6 +39,16 @@ def command(
         str | None,
         typer.Option(metavar="EXE", help="The interpreter with the failing TVM. Default: the bundle's."),
     ] = None,
+    tvm: Annotated[
+        str | None,
+        typer.Option(
+            metavar="VERSION",
+            help="The release, tag, branch or commit to shrink on. Default: one that has shown the failure.",
+        ),
+    ] = None,
+    repo: RepoOption = None,
+    settings: SettingsOption = None,
+    store: StoreOption = None,
     backend: BackendOption = "auto",
     image: ImageOption = None,
     trust: TrustOption = False,
@@ -50,24 +61,21 @@ def command(
 
     Example: reprokit shrink repro.yaml --budget 300 --param COLS=32..
     """
-    from reprokit.bundle import store
-    from reprokit.oracle.backends import choose_backend
-    from reprokit.runtime.interpreters import interpreter_runtime
-    from reprokit.shrink.job import shrink
+    from reprokit import api
+    from reprokit.bundle.store import load
+    from reprokit.oracle.runtimes import RuntimeOptions
+    from reprokit.runtime.settings import load_settings
+    from reprokit.triage.reduce import failing_place
 
-    loaded = store.load(bundle)
-    chosen = asking_for_trust(
-        lambda trusting: choose_backend(loaded, backend, image=image, trust=trusting, prefer_host=True), trust
-    )
-    shrunk = shrink(
-        bundle,
-        budget=budget,
-        params=param or (),
-        runtime=interpreter_runtime(python, container_python=chosen.container_python()) if python else None,
-        backend=chosen,
-        progress=say,
-        strict=True,
-    )
+    def job(trusting: bool) -> "Bundle":
+        building = load_settings(settings) if settings else None
+        where = RuntimeOptions(backend, image, trusting, repository=repo, settings=building, store=store)
+        with failing_place(load(bundle), where, say, tvm, python) as (runtime, chosen):
+            return api.shrink(
+                bundle, budget=budget, params=param or (), runtime=runtime, backend=chosen, progress=say
+            )
+
+    shrunk = asking_for_trust(job, trust)
     if as_json:
         print_json({"bundle": str(bundle), **shrunk.as_json()})
     elif shrunk.shrink:
@@ -75,6 +83,10 @@ def command(
 
 
 def _summary(bundle: "Bundle", shrink: "Shrink") -> str:
+    from reprokit.report.summary import brief
+
+    if bundle.isolated and bundle.isolated.standalone:
+        return brief(bundle)
     rows = [[p.name, str(p.original), str(p.smallest)] for p in shrink.parameters]
     lines = [
         table(["size", "original", "smallest"], rows)

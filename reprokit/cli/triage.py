@@ -2,11 +2,12 @@
 
 import shutil
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from reprokit.cli import common
+from reprokit.cli.building import RepoOption, SettingsOption, StoreOption
 from reprokit.cli.common import (
     BackendOption,
     ImageOption,
@@ -33,7 +34,15 @@ def command(
     target: Annotated[
         str | None, typer.Option("--target", metavar="TARGET", help="What to compile a model file for.")
     ] = None,
+    fail_if: Annotated[
+        Literal["unequal", "caught", "child"] | None,
+        typer.Option(help="What counts as the failure of a script that exits 0; see `capture --help`."),
+    ] = None,
     budget: common.BudgetOption = None,
+    bisect: Annotated[bool, typer.Option("--bisect", help="Go on to the commit. This builds TVM.")] = False,
+    repo: RepoOption = None,
+    settings: SettingsOption = None,
+    store: StoreOption = None,
     backend: BackendOption = "auto",
     image: ImageOption = None,
     trust: TrustOption = False,
@@ -49,19 +58,30 @@ def command(
 
     Example: reprokit triage kernel.py -- --size 4096
     """
+    from reprokit.bisect.job import BisectOptions
     from reprokit.capture.request import CaptureOptions
     from reprokit.replay.job import ReplayOptions
+    from reprokit.runtime.settings import load_settings
     from reprokit.triage.job import TriageOptions, triage
 
     inputs, arguments = _split_at_dashes(inputs)
+    building = load_settings(settings) if settings or bisect else None
+    ask = common.confirm if sys.stdin.isatty() and sys.stderr.isatty() and not as_json else None
 
     def run(trusting: bool) -> "list[Triaged]":
         options = TriageOptions(
-            CaptureOptions(python=python, timeout=timeout or None, target=target),
-            ReplayOptions(backend, image, trusting, scheduler=scheduler),
+            CaptureOptions(python=python, timeout=timeout or None, target=target, fail_if=fail_if, ask=ask),
+            ReplayOptions(
+                backend, image, trusting, scheduler=scheduler, repository=repo, settings=building, store=store
+            ),
             tvm or (),
             budget,
             arguments,
+            BisectOptions(
+                repo, False, backend, image, trusting, scheduler=scheduler, settings=building, store=store
+            )
+            if bisect and building
+            else None,
         )
         results = triage(inputs, options, common.say, common.end_progress)
         if len(results) == 1 and results[0].error:
@@ -110,7 +130,8 @@ def _show_outcome(result: "Triaged") -> None:
     from reprokit.report.summary import brief, wrapped
 
     if not (result.bundle and result.issue):
-        return common.result("\n".join(["It passed, so no bundle was written.", *result.notes]))
+        ending = "It exited 0" if any("--fail-if" in note for note in result.notes) else "It passed"
+        return common.result("\n".join([f"{ending}, so no bundle was written.", *result.notes]))
     issue, status, is_terminal = result.issue, result.status, sys.stdout.isatty()
     width = shutil.get_terminal_size().columns if is_terminal else None
     links = {issue.links.search: "duplicates", issue.links.new: "the filled-in form"}

@@ -34,7 +34,7 @@ class Comparison:
         """Whatever else differed between the two sides, any of which could be the real cause."""
         one, other = self.failing, self.passing
         found = [name for name in differing(one.packages, other.packages) if name not in varied_packages]
-        kinds = {side.build and (side.build.step, side.build.left_out) for side in (one, other)}
+        kinds = {side.build and side.build.kind for side in (one, other)}
         found += ["the kind of build"] if len(kinds) > 1 else []
         return found + (
             ["the system"] if one.system and other.system and difference(one.system, other.system) else []

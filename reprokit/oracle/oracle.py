@@ -128,8 +128,9 @@ class Oracle:
     def _ask_own(self, form: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
         ask, session = partial(self._ask_form, form, runtime), self._session
         # Most commits are asked about once, so a parent for each would only hold memory.
-        is_on_host = isinstance(self.backend, LocalBackend) and not (controls.backend or runtime.build)
-        if not (session and is_on_host and suits_forking(self._bundle, form)):
+        is_on_host = isinstance(self.backend, LocalBackend) and not runtime.build
+        is_free = controls.backend is None or controls.backend is self.backend
+        if not (session and is_on_host and is_free and suits_forking(self._bundle, form)):
             return ask(controls)
         session.forked.preload_for(form)
         return ask_forks_first(ask, controls, session.forked, self._memory, self.bundle)

@@ -13,6 +13,7 @@ from reprokit.progress import count
 from reprokit.report.bisection import finding
 from reprokit.report.columns import columns
 from reprokit.report.environment_text import gpu_text, tvm_text
+from reprokit.report.isolated import summary_rows
 
 _STAGES = {
     "import": "importing TVM",
@@ -91,6 +92,8 @@ def replay_table(replays: Sequence[Replay], *, measured: bool = False) -> str:
         return "; ".join(filter(None, [*detail, *ported, *notes]))
 
     def label(replay: Replay) -> str:
+        if replay.commit:
+            return replay.name
         return replay.tvm if replay.version in (None, replay.tvm) else f"{replay.tvm} ({replay.version})"
 
     rows = [[label(r), r.packages.get("apache-tvm-ffi", "-"), r.verdict, remarks(r)] for r in replays]
@@ -119,6 +122,7 @@ def _facts(bundle: Bundle) -> list[tuple[str, str]]:
     facts: list[tuple[str, str | None]] = [
         ("Reported" if failure.partial else "Failure", f"{headline(failure)} [{failure.kind}]"),
         ("In", _where(failure)),
+        *summary_rows(bundle),
         ("Numbers", _numbers(failure)),
         *(("" if n else "Errors", error) for n, error in enumerate(errors)),
         ("Rate", f"{flaky.failures} of {flaky.runs} runs" if flaky else None),
@@ -162,7 +166,7 @@ def brief(bundle: Bundle, width: int | None = None) -> str:
     labels = {"reproduced": "Fails on", "passed": "Passes on"}
     for label in (*labels.values(), "Unclear"):
         replays = [replay for replay in bundle.replays if labels.get(replay.verdict, "Unclear") == label]
-        names = (r.tvm if r.verdict in labels else f"{r.tvm} ({r.verdict})" for r in replays)
+        names = (r.name if r.verdict in labels else f"{r.name} ({r.verdict})" for r in replays)
         rows += [(label, ", ".join(names))] if replays else []
     rows += [("Guess", found.summary) for found in bundle.findings]
     return wrapped(rows, width)

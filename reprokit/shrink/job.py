@@ -34,6 +34,11 @@ def default_budget(bundle: Bundle) -> float:
     return min(max(DEFAULT_BUDGET, _RUNS_IN_A_BUDGET * (bundle.seconds or 0)), _LARGEST_DEFAULT_BUDGET)
 
 
+def check_budget(budget: float | None) -> None:
+    if budget is not None and not budget >= 0:
+        raise InputError(f"the budget must be a number of seconds, not {budget}")
+
+
 def shrink(
     path: Path,
     *,
@@ -49,8 +54,7 @@ def shrink(
     Whoever passes a `backend` has checked trust. A bundle that cannot be shrunk comes back with the reason
     in `shrink.notes`, unless `strict` asks for an error. Ctrl-C saves the best so far and is then passed on.
     """
-    if budget is not None and not budget >= 0:
-        raise InputError(f"the budget must be a number of seconds, not {budget}")
+    check_budget(budget)
     bundle = store.load(path)
     try:
         _refuse_the_unsuitable(bundle)
@@ -89,7 +93,7 @@ def _shrink(
     if params:
         check_params(bundle, params)
     backend = backend or choose_backend(bundle, prefer_host=True)
-    runtime = runtime or setting.failing_runtime(bundle, backend)
+    runtime = runtime or setting.failing_runtime(bundle, backend, progress)
     witness = setting.find_witness(bundle, backend, progress)
     journal = Journal(bundle.created, path.resolve())
     progress(Update(f"Searching for up to {duration(budget)}. Ctrl-C keeps the best so far", "Shrink"))

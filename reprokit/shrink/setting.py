@@ -19,7 +19,7 @@ from reprokit.execute.forked import can_fork
 from reprokit.execute.launch import Backend
 from reprokit.execute.local import LocalBackend
 from reprokit.probe.settings import FileGuard
-from reprokit.progress import Progress
+from reprokit.progress import Progress, silent
 from reprokit.runtime.cache import cache_root
 from reprokit.runtime.interpreters import interpreter_runtime
 from reprokit.runtime.model import Runtime
@@ -35,44 +35,49 @@ class Witness:
     runtime: Runtime
 
 
-def failing_runtime(bundle: Bundle, backend: Backend) -> Runtime:
+class NoWheel(InputError):
+    """The bundle's TVM is neither on this machine nor in the package index."""
+
+
+def failing_runtime(bundle: Bundle, backend: Backend, progress: Progress = silent) -> Runtime:
     """The interpreter of the capture if it is here, else a TVM that reproduced it, else its version's wheel."""
     version = bundle.environment.tvm.version
     interpreter = own_interpreter(bundle) if backend.container_python() is None else None
     failed = [replay for replay in reversed(bundle.replays) if replay.verdict == "reproduced"]
     for replay in sorted(failed, key=lambda replay: (replay.tvm != version, len(replay.adaptations))):
-        if not interpreter and (runtime := _runtime_of(replay, bundle, backend)):
+        if not interpreter and (runtime := _runtime_of(replay, bundle, backend, progress)):
             return runtime
     target = interpreter or find_release(version or "")
     if target is None and not version and bundle.reproducer.command[0] != PYTHON:
         return interpreter_runtime(container_python=backend.container_python())
     if target is None:
-        raise InputError(
+        raise NoWheel(
             f"the bundle's TVM ({version or 'version unknown'}) has no wheel; "
             "run `reprokit replay --tvm all` to find one that fails, or name one with --tvm or --python"
         )
-    return runtime_for(target, bundle, backend.container_python())
+    return runtime_for(target, bundle, backend.container_python(), None, progress)
 
 
 def find_witness(bundle: Bundle, backend: Backend, progress: Progress) -> Witness | None:
     passed = [replay for replay in reversed(bundle.replays) if replay.verdict == "passed"]
     for replay in sorted(passed, key=lambda replay: len(replay.adaptations)):
         try:
-            if runtime := _runtime_of(replay, bundle, backend):
+            if runtime := _runtime_of(replay, bundle, backend, progress):
                 return Witness(remove_homes(replay.tvm), runtime)
         except ReprokitError as error:
             progress(f"Cannot use {replay.tvm}, where the reproducer passed: {error}")
     return None
 
 
-def _runtime_of(replay: Replay, bundle: Bundle, backend: Backend) -> Runtime | None:
+def _runtime_of(replay: Replay, bundle: Bundle, backend: Backend, progress: Progress) -> Runtime | None:
     """None for a commit, which might take an hour to build again."""
     if replay.commit or not (target := _target_of(replay)):
         return None
-    runtime, ffi = runtime_for(target, bundle, backend.container_python()), replay.packages.get(FFI)
+    python, ffi = backend.container_python(), replay.packages.get(FFI)
+    runtime = runtime_for(target, bundle, python, None, progress)
     # A failure may follow the ffi and not TVM.
     if ffi and runtime.packages.get(FFI, ffi) != ffi:
-        return runtime_for(target, bundle, backend.container_python(), {FFI: ffi})
+        return runtime_for(target, bundle, python, {FFI: ffi}, progress)
     return runtime
 
 

@@ -17,16 +17,14 @@ from reprokit.diagnose.rules import with_current_findings
 from reprokit.errors import InputError, MachineError, ReprokitError
 from reprokit.execute.session import session
 from reprokit.failure.signature import headline
-from reprokit.oracle.backends import choose_backend
 from reprokit.oracle.pool import must_run_alone
 from reprokit.progress import Progress, Update, silent
 from reprokit.replay.job import ReplayOptions
 from reprokit.report.issue import Issue, render_issue
 from reprokit.runtime import trust
-from reprokit.runtime.model import Runtime
-from reprokit.shrink.job import shrink
 from reprokit.triage import rerun
 from reprokit.triage.duplicates import same_bug
+from reprokit.triage.reduce import failing_place, reduce, reduce_capture
 from reprokit.triage.releases import Releases
 from reprokit.triage.status import Status
 
@@ -83,8 +81,8 @@ def _triage_script(script: str, path: Path, options: TriageOptions, progress: Pr
         progress(Update(headline(captured.bundle.failure), "Capture", done=True))
 
         def make_small() -> None:
-            if captured.stands_alone is not False:
-                _shrink(path, options, captured.runtime, progress)
+            if not _is_shrunk(store.load(path)):
+                reduce_capture(captured, path, options.budget, (), progress)
 
         status = _compare_and_shrink(path, options, make_small, progress, believe=True)
     return _write_up(Triaged(script, status, notes=captured.notes), path, earlier, options, progress)
@@ -102,8 +100,10 @@ def _triage_report(source: str, path: Path, options: TriageOptions, progress: Pr
     progress(Update(headline(bundle.failure), "Import", done=True))
 
     def make_small() -> None:
-        if any(replay.verdict == "reproduced" for replay in store.load(path).replays):
-            _shrink(path, options, None, progress)
+        replayed = store.load(path)
+        if any(replay.verdict == "reproduced" for replay in replayed.replays) and not _is_shrunk(replayed):
+            with failing_place(replayed, options.replay, progress) as (runtime, backend):
+                reduce(path, budget=options.budget, runtime=runtime, backend=backend, progress=progress)
 
     with session():
         status = _compare_and_shrink(path, options, make_small, progress, believe=False)
@@ -137,14 +137,10 @@ def _compare_and_shrink(
     return status
 
 
-def _shrink(path: Path, options: TriageOptions, runtime: Runtime | None, progress: Progress) -> None:
-    bundle, where = store.load(path), options.replay
+def _is_shrunk(bundle: Bundle) -> bool:
+    """A form that was found before any version had passed has yet to be tried on that version."""
     done, passes = bundle.shrink, any(replay.verdict == "passed" for replay in bundle.replays)
-    if not (done and done.finished and (done.passes_on or not passes)):
-        backend = None
-        if runtime is None:
-            backend = choose_backend(bundle, where.backend, image=where.image, trust=where.trust)
-        shrink(path, budget=options.budget, runtime=runtime, backend=backend, progress=progress)
+    return bool(done and done.finished and (done.passes_on or not passes))
 
 
 def _find_commit(path: Path, status: Status, options: TriageOptions, progress: Progress) -> list[str]:
@@ -155,7 +151,7 @@ def _find_commit(path: Path, status: Status, options: TriageOptions, progress: P
     if trust.is_trusted(bundle) and any(found.culprit for found in bundle.bisections):
         return []
     try:
-        bisect(path, None, options.bisect, progress)  # type: ignore[arg-type, unused-ignore]
+        bisect(path, None, options.bisect, progress)
     except ReprokitError as error:
         return [f"No commit was found: {error}"]
     return []

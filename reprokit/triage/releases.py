@@ -9,7 +9,6 @@ from reprokit.bisect.job import BisectOptions, bisect
 from reprokit.bundle import store
 from reprokit.bundle.bisection import Bisection
 from reprokit.bundle.model import Bundle, Replay
-from reprokit.bundle.versions import parse_version
 from reprokit.oracle.experiment import Evidence
 from reprokit.progress import Progress, Update, within
 from reprokit.replay.job import ReplayOptions, replay
@@ -38,16 +37,20 @@ class Releases:
         words = [
             word.strip() for given in tvm for word in ([given] if Path(given).exists() else given.split(","))
         ]
-        if "all" in words:
+        if "all" in words and not self._where.repository:
             words = [*(release.version for release in list_releases()), *(w for w in words if w != "all")]
         words = words or _default_releases(self._bundle)
-        known = {each.tvm: each for each in self._earlier_replays if each.verdict != "unavailable"}
+        known = {
+            each.tvm: each
+            for each in self._earlier_replays
+            if each.verdict != "unavailable" and not each.commit
+        }
         results = [known[word] for word in words if word in known]
         for each in results:
             self._progress(Update(f"{each.verdict} (from the earlier run)", "Replay", each.tvm, done=True))
         if lacking := [word for word in words if word not in known]:
             results += replay(self._path, lacking, self._where, self._progress, evidence=self._evidence)
-        versions = {each.tvm: version for each in results if (version := parse_version(each.tvm))}
+        versions = {each.tvm: version for each in results if not each.commit and (version := each.order)}
         self._replays = sorted((r for r in results if r.tvm in versions), key=lambda r: versions[r.tvm])
 
     def status(self) -> Status:
