@@ -42,10 +42,9 @@ def _frame(address: int) -> str:
     return f"{name} () from {os.path.basename(os.fsdecode(found.library))}"
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_int)
 def _print_and_exit(number: int) -> None:
     try:
-        frames = [_frame(address) for address in _addresses[: _libc.backtrace(_addresses, _MOST_FRAMES)]]
+        frames = [_frame(address or 0) for address in _addresses[: _libc.backtrace(_addresses, _MOST_FRAMES)]]
         # This handler's own frames end with the one that returns from a signal.
         ours = next(at for at, frame in enumerate(frames) if "from libc.so" in frame or "linux-vdso" in frame)
         lines = [f"#{at:<2} {frame}" for at, frame in enumerate(frames[ours + 1 :][:_FRAMES_SHOWN])]
@@ -54,8 +53,11 @@ def _print_and_exit(number: int) -> None:
         os._exit(1)
 
 
+_handler = ctypes.CFUNCTYPE(None, ctypes.c_int)(_print_and_exit)
+
+
 def install() -> None:
     # The first call loads the unwinder, which a damaged process might not manage.
     _libc.backtrace(_addresses, 1)
     for number in (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGABRT):
-        _libc.signal(int(number), _print_and_exit)
+        _libc.signal(int(number), _handler)

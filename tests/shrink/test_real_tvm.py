@@ -34,7 +34,7 @@ def text(bundle):
         pytest.param("onnx_topk_div", OLD, (1, 1, 1), marks=slow),
     ],
 )
-def test_reaches_the_brute_force_minimum(captured, case, version, smallest):
+def test_reaches_the_smallest_known_shape(captured, case, version, smallest):
     bundle = shrink(captured(case, version), budget=NO_HURRY)
     assert shape(bundle) == smallest
     assert bundle.shrink.finished and bundle.shrink.confirmed
