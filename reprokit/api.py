@@ -53,12 +53,10 @@ def capture(
     words = [str(command)] if isinstance(command, str | Path) else [str(word) for word in command]
     with session():
         captured = job.capture(words, Path(path), CaptureOptions(**options), progress)
-        if shrink and captured.bundle and captured.stands_alone is not False:
-            from reprokit.shrink import job as shrinking
+        if shrink and captured.bundle:
+            from reprokit.triage.reduce import reduce_capture
 
-            captured.bundle = shrinking.shrink(
-                Path(path), budget=budget, params=params, runtime=captured.runtime, progress=progress
-            )
+            reduce_capture(captured, Path(path), budget, params, progress)
     return captured
 
 
@@ -83,9 +81,9 @@ def shrink(
     path: str | Path = _DEFAULT, *, progress: Progress = silent, **options: Unpack[ShrinkKeywords]
 ) -> Bundle:
     """Find the smallest form that still fails, and save it in the bundle."""
-    from reprokit.shrink import job
+    from reprokit.triage.reduce import reduce
 
-    return job.shrink(Path(path), progress=progress, strict=True, **options)
+    return reduce(Path(path), progress=progress, strict=True, **options)
 
 
 def replay(
