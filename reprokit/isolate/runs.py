@@ -1,8 +1,9 @@
 """The questions that isolating puts to the oracle, about the captured script and about cuts of its model."""
 
+import contextlib
 import shutil
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -91,6 +92,15 @@ class Runs:
     def _is_late(self, seen: Evidence) -> bool:
         """A run with less than its whole time limit is also unfinished when it merely could not be made."""
         return not seen.runs or time.monotonic() >= self.deadline - 1
+
+    @contextlib.contextmanager
+    def for_at_most(self, share: float) -> Iterator[None]:
+        """End a step once it has used this share of the time that is left, so that the next gets some."""
+        end, now = self.deadline, time.monotonic()
+        self.deadline = now + (end - now) * share
+        with contextlib.suppress(OutOfTime):
+            yield
+        self.deadline = end
 
     def _script_with(self, probe: ProbeSettings) -> Experiment:
         probe = probe | {"guard": self.guard, "model": {"seed": self.seed, **probe.get("model", {})}}

@@ -1,6 +1,5 @@
 """From a failing cut to the small script that stands for the whole model."""
 
-import contextlib
 from dataclasses import dataclass, replace
 
 from reprokit.bundle.reproducer import Reproducer
@@ -16,10 +15,10 @@ from reprokit.oracle.cause import confirming
 from reprokit.oracle.experiment import Controls, Evidence, Experiment
 from reprokit.oracle.oracle import Oracle
 from reprokit.shrink.setting import Witness
-from reprokit.shrink.trials import OutOfTime
 
 MOST_DATA_CHARACTERS = 300_000
 _FORMS_TO_CONFIRM = 3
+_SHARE_FOR_SHRINKING = 0.6
 
 
 class NotStandalone(Exception):
@@ -86,7 +85,7 @@ def _reduce(runs: Runs, cut: Cut, witness: Witness | None, history: list[Cut]) -
 def simplify(runs: Runs, suspect: Suspect, witness: Witness | None) -> list[Cut]:
     """Forms of the cut that fail by themselves, the simplest last."""
     history = [_self_contained(runs, suspect)]
-    with contextlib.suppress(OutOfTime):
+    with runs.for_at_most(_SHARE_FOR_SHRINKING):
         _reduce(runs, history[-1], witness, history)
         may_need_importer = history[-1].compares and history[-1].recipe.is_plain
         if not may_need_importer and (lowered := _without_front_end(runs, history[-1])):
