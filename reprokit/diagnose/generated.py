@@ -56,6 +56,8 @@ def _findings_in(case: Case, kernel: Kernel, script: list[PrimFunc], budget: Bud
             yield limits.too_many_threads(function.threads or 0, limits.MOST_CUDA_THREADS, evidence)
         yield from limits.static_shared(kernel, function.static_shared_bytes)
         for finding in checks.synchronisation_findings(function):
+            if finding.rule == "shared-memory-race" and "compute-sanitizer" not in case.bundle.attachments:
+                finding.advice += " To confirm it with racecheck, capture with --tool compute-sanitizer."
             yield finding if has_own_barriers(kernel) and not case.before_any_launch else unblamed(finding)
     for rule, engine, request, effect, cause, advice in _ENGINES:
         asked = re.search(request, (kernel.script or "")[:300_000])

@@ -36,7 +36,7 @@ def no_valid_schedule(case: Case) -> Iterator[Finding]:
         advice="Check the target's thread and shared memory limits, and allow more trials: a handful may "
         "all be invalid."
         if over_limits
-        else "Mend the commonest error first, by building one failing candidate outside the tuner.",
+        else "Fix the most common error first, by building one failing candidate outside the tuner.",
     )
 
 

@@ -24,9 +24,8 @@ class Translator:
         sources, key = Sources(reproducer), digest(runtime.identity)
         if not sources.uses_tvm():
             return Ported(reproducer, [], [])
-        asked = self._known[key][0] if key in self._known else None
-        if asked is None or not sources.names() <= asked:
-            names = sources.names() | (asked or set())
+        asked = self._known[key][0] if key in self._known else set()
+        if (names := sources.names() | asked) != asked:
             self._known[key] = names, ask_runtime(names, runtime, backend)
         return sources.port(self._known[key][1])
 

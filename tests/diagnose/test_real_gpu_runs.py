@@ -1,4 +1,4 @@
-"""Bundles captured on an H100, with the real reports of compute-sanitizer and Nsight Compute."""
+"""Bundles captured on an H100 and an H200, with the real reports of compute-sanitizer and Nsight Compute."""
 
 from pathlib import Path
 
@@ -23,3 +23,14 @@ BAD_INDICES = {"index-out-of-range", "float-bits-as-integers", "poisoned-context
 )
 def test_findings(name, rules):
     assert {finding.rule for finding in diagnose(store.load(FIXTURES / f"{name}.yaml"))} == rules
+
+
+def test_racecheck_and_the_cuda_rule_agree_on_a_missing_barrier():
+    findings = diagnose(store.load(Path(__file__).parent / "data/race_on_h200.yaml"))
+    assert [(finding.rule, finding.points_at) for finding in findings] == [
+        ("sanitizer-race", "kernel"),
+        ("shared-memory-race", "kernel"),
+    ]
+    assert all(
+        "transpose_kernel" in finding.summary and "--tool" not in finding.advice for finding in findings
+    )

@@ -83,6 +83,6 @@ def _race(
         evidence=f"thread {later[0]} {does} {array} at {function.cite(later[1].node)}; "
         f"thread {earlier[0]} {did} that element at {function.cite(earlier[1].node)}",
         cause=RACE_CAUSE,
-        advice=f"{RACE_ADVICE} Capturing with --tool compute-sanitizer runs racecheck, which can confirm this.",
+        advice=RACE_ADVICE,
         points_at="kernel",
     )
