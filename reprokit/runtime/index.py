@@ -10,6 +10,7 @@ from pathlib import Path
 from platformdirs import site_config_dir, user_config_dir
 
 from reprokit.errors import InputError
+from reprokit.runtime.cache import cache_folder
 
 _UV_INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_INDEX", "UV_EXTRA_INDEX_URL")
 _UV_INDEX_KEYS = {"index", "index-url", "extra-index-url", "no-index"}
@@ -71,6 +72,11 @@ def pip_settings() -> dict[str, str]:
     return {name: value.strip() for name, value in settings.items() if value.strip()}
 
 
+def indexes_are_off() -> bool:
+    """Say whether pip is set to install from `find-links` alone, as on a machine with no network."""
+    return pip_settings().get("no-index", "").lower() in ("1", "y", "yes", "t", "true", "on")
+
+
 def _uv_has_an_index() -> bool:
     """Say whether the user has told uv itself where to get packages."""
     if any(os.environ.get(name) for name in _UV_INDEX_VARIABLES):
@@ -111,6 +117,9 @@ def uv_variables() -> dict[str, str]:
         found["UV_EXTRA_INDEX_URL"] = " ".join(pip.get("extra-index-url", "").split())
         # pip takes the best version from all indexes. uv would take the first index that has the name.
         found["UV_INDEX_STRATEGY"] = "unsafe-best-match" if "extra-index-url" in pip else ""
+        if indexes_are_off():
+            # uv has no variable for this, so it gets an empty folder as its only index.
+            found |= {"UV_DEFAULT_INDEX": cache_folder("index", "empty").as_uri(), "UV_EXTRA_INDEX_URL": ""}
     variables = {name: value for name, value in found.items() if value and name not in os.environ}
     certificates = pip.get("cert") or os.environ.get("REQUESTS_CA_BUNDLE")
     # pip's own setting is the more specific: conda, for one, sets SSL_CERT_FILE for every program.

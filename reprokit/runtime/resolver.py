@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -35,8 +36,8 @@ class Wheel:
 class Resolver:
     """Chooses among wheels only, because building a source archive would run a stranger's code."""
 
-    target: Sequence[str] = ()
-    """uv's options that name the Python and the platform."""
+    target: Sequence[str] = ("--python", sys.executable)
+    """uv's options that name the Python and the platform. Without any, uv would use the Python on PATH."""
     as_of: str | None = None
     """Later uploads are ignored, except of a package that is pinned with `==` or listed in `dates`."""
     dates: Mapping[str, str | None] = field(default_factory=dict)

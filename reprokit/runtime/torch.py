@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from reprokit.bundle.versions import TORCH_INDEX, TORCH_PACKAGES
-from reprokit.runtime.index import pip_settings
+from reprokit.runtime.index import indexes_are_off
 from reprokit.runtime.model import RuntimeUnavailable
 from reprokit.runtime.resolver import Resolver, plain_pins
 
@@ -49,7 +49,7 @@ def with_pins(requirements: Sequence[str], pins: Mapping[str, str]) -> list[str]
 def _places(pins: Mapping[str, str], variant: str) -> Iterator[list[str]]:
     """The user's own index comes first. PyTorch's is asked only for the pages of these packages."""
     yield []
-    index = os.environ.get(INDEX_VARIABLE, "" if "no-index" in pip_settings() else TORCH_INDEX).rstrip("/")
+    index = os.environ.get(INDEX_VARIABLE, "" if indexes_are_off() else TORCH_INDEX).rstrip("/")
     if index and variant:
         yield [f"--find-links={index}/{variant}/{name}/" for name in pins]
 

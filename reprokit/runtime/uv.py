@@ -42,7 +42,7 @@ def uv(arguments: Sequence[str], requirements: Sequence[str] = ()) -> str:
     """Return what uv printed. `requirements` go to its input, so that none can be taken for an option."""
     mark = os.urandom(8).hex()
     variables = {"UV_CACHE_DIR": str(cache_root() / "downloads"), **os.environ, **uv_variables()}
-    variables |= {"UV_RESOLUTION": "highest", _MARK_VARIABLE: mark}
+    variables |= {"UV_RESOLUTION": "highest", "UV_PYTHON_DOWNLOADS": "never", _MARK_VARIABLE: mark}
     try:
         # If reprokit is killed, the janitor ends the process that has this mark.
         with janitor.guarding("marked", f"{_MARK_VARIABLE}={mark}"):
