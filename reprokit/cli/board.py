@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from reprokit.bundle.text import plain
+from reprokit.bundle.versions import FFI
 from reprokit.cli.common import VERDICT_COLOURS
 from reprokit.progress import Update, duration
 
@@ -23,7 +24,6 @@ _BAR_WIDTH = 16
 class _Step:
     latest: Update
     began: float = field(default_factory=time.monotonic)
-    changed: float = field(default_factory=time.monotonic)
     own: Update | None = None
     subjects: dict[str, Update] = field(default_factory=dict)
 
@@ -41,7 +41,7 @@ class Board:
 
     def update(self, message: Update) -> None:
         step = self._steps.setdefault(message.step, _Step(message))
-        step.latest, step.changed, self._current = message, time.monotonic(), message.step
+        step.latest, self._current = message, message.step
         if message.subject:
             step.subjects[message.subject] = message
         else:
@@ -63,11 +63,11 @@ class Board:
         for name, step in list(self._steps.items()):
             has_ended = step.latest.done and not step.latest.subject
             is_active = not has_ended and (name == self._current or not step.latest.done or bool(step.own))
-            seconds = (time.monotonic() if is_active else step.changed) - step.began
+            clock = duration(time.monotonic() - step.began) if is_active else ""
             mark = self._spinner if is_active else Text("✓", "green")
             rows = [_detail(step.own)] if step.own and step.own.detail else []
             rows += _subjects(list(step.subjects.values())[-_MOST_SUBJECTS:])
-            table.add_row(mark, Text(name), rows[0] if rows else "", duration(seconds))
+            table.add_row(mark, Text(name), rows[0] if rows else "", clock)
             for row in rows[1:]:
                 table.add_row("", "", row, "")
         return table
@@ -91,13 +91,17 @@ def _detail(update: Update) -> RenderableType:
     return row
 
 
+def _short(subject: str) -> str:
+    return subject.replace(f" with {FFI} ", ", ffi ")
+
+
 def _subjects(updates: list[Update]) -> list[RenderableType]:
-    width = min(max((len(update.subject) for update in updates), default=0), _LONGEST_SUBJECT)
+    width = min(max((len(_short(update.subject)) for update in updates), default=0), _LONGEST_SUBJECT)
     rows: list[RenderableType] = []
     for update in updates:
         row = Table.grid(padding=(0, 2), expand=True)
         row.add_column(width=width, no_wrap=True)
         row.add_column(ratio=1, no_wrap=True, style="" if update.done else "dim")
-        row.add_row(_text(update.subject), _detail(update))
+        row.add_row(_text(_short(update.subject)), _detail(update))
         rows.append(row)
     return rows

@@ -69,5 +69,9 @@ class Display:
             with self._lock:
                 now = time.monotonic()
                 allowed = min(max(LONGEST_SILENCE, (now - self._began) / 10), _LONGEST_SILENCE_LATER)
+                # On a terminal, the script may be printing for itself.
+                allowed = _LONGEST_SILENCE_LATER if sys.stderr.isatty() else allowed
                 if not (self._board or closed.is_set()) and now - self._last_line >= allowed:
-                    self._print(f"[{duration(now - self._began)}] {self._latest.strip().splitlines()[-1]}")
+                    self._print(
+                        f"[{duration(now - self._began)}] {self._latest.strip().rpartition(chr(10))[2]}"
+                    )

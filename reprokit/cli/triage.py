@@ -146,7 +146,7 @@ def _show_outcome(result: "Triaged") -> None:
     parts = [brief(result.bundle, width), f"Status: {status}", wrapped(rows, width)]
     if is_terminal:
         parts.append(f"Click to look for {issue.links.search}, or to open {issue.links.new}.")
-    common.result_with_links("\n\n".join(parts), links)
+    common.result_with_links("\n" * is_terminal + "\n\n".join(parts), links)
 
 
 def _culprits(result: "Triaged") -> list[str]:

@@ -64,5 +64,6 @@ def choose_backend(
             progress("Backend: docker")
             return backend
     trusted.require(bundle, trust=trust)
-    progress(f"Backend: venv{reason}")
+    if name == "auto":
+        progress(f"Backend: venv{reason}")
     return LocalBackend()

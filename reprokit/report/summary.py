@@ -162,7 +162,9 @@ def wrapped(rows: Sequence[tuple[str, str]], width: int | None) -> str:
 
 def brief(bundle: Bundle, width: int | None = None) -> str:
     """What fails, where, and on which versions. `summary` has the rest."""
-    rows = [row for row in _facts(bundle) if row[0] not in _NOT_IN_BRIEF]
+    of_commits = [found for found in bundle.bisections if found.culprit or found.candidates]
+    facts = _facts(bundle.model_copy(update={"bisections": of_commits}))
+    rows = [row for row in facts if row[0] not in _NOT_IN_BRIEF]
     labels = {"reproduced": "Fails on", "passed": "Passes on"}
     for label in (*labels.values(), "Unclear"):
         replays = [replay for replay in bundle.replays if labels.get(replay.verdict, "Unclear") == label]
