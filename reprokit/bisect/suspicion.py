@@ -21,6 +21,7 @@ _INNERMOST_FRAMES = 6
 _MOST_NAMES = 300
 _FILES_OF_A_COMMON_NAME = 50
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{2,60}")
+_WORD = re.compile(r"\w{3,}", re.ASCII)
 _LIKE_CODE = re.compile(r"\w+(?:(?:[._]|::)\w+)+|\w*[a-z][A-Z]\w*|['`]\w+['`]")
 _SHORT_NAME = re.compile(r"[A-Za-z_][\w.]{2,40}")
 
@@ -48,12 +49,18 @@ def clues_of(bundle: Bundle, packages: Collection[str], repository: Repository, 
     names |= {failure.pass_name.rpartition(".")[2]: 2.0} if failure.pass_name else {}
     usable = [name for name in names if _NAME.fullmatch(name)][-_MOST_NAMES:]
     # A name that half the code base uses is boilerplate, however few of these commits happen to touch it.
-    found = repository.maybe("grep", "-I", "-o", "-w", "-z", "-F", *(f"-e{name}" for name in usable), commit)
-    files_using = Counter(row.rpartition("\0")[2] for row in set(found.splitlines())) if usable else Counter()
+    files_using = _files_using(set(usable), repository, commit)
     strengths = {
         fold(name): names[name] / (1 + files_using[name] / _FILES_OF_A_COMMON_NAME) for name in usable
     }
     return Clues(strengths, sorted({frame.file for frame in frames}))
+
+
+def _files_using(names: set[str], repository: Repository, commit: str) -> Counter[str]:
+    """Git takes one pass over the tree for each name, so it only lists the text, and we count."""
+    text = repository.maybe("grep", "-I", "--heading", "-z", "-e", "", commit) if names else ""
+    files = text.split(f"\n{commit}:")
+    return Counter(name for file in files for name in names.intersection(_WORD.findall(file)))
 
 
 def weigh(
