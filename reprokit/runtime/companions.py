@@ -9,6 +9,7 @@ from reprokit.bundle.versions import leading_numbers
 from reprokit.probe.nvcc import toolkit_version
 from reprokit.runtime.packages import checked_name, requirement
 from reprokit.runtime.torch import TorchNeeds
+from reprokit.runtime.trust import own_interpreter
 
 CUDA_BINDINGS = "cuda-bindings"
 _OLDEST_CUDA_BINDINGS = 12
@@ -38,8 +39,6 @@ def companions(bundle: Bundle) -> dict[str, str]:
 
 
 def torch_needs(bundle: Bundle | None) -> TorchNeeds:
-    from reprokit.runtime.selection import own_interpreter
-
     if bundle is None:
         return TorchNeeds()
     gpu = bool(_TORCH_ON_A_GPU.search(_source(bundle)))
