@@ -1,11 +1,18 @@
 """Scripts that exit 0 and still show a fault."""
 
+import sys
+from pathlib import Path
+
 import pytest
 from plain_scripts import capture
 
 from reprokit import api
+from reprokit.execute.local import LocalBackend
+from reprokit.execute.run import run_trial
 from reprokit.importer.job import bundle_of
 from reprokit.importer.source import ReportText
+from reprokit.oracle.judge import Judge
+from reprokit.runtime.model import Runtime
 
 BUGGY = """
 import os
@@ -79,3 +86,16 @@ def test_no_is_taken_for_an_answer(tmp_path, monkeypatch):
 def test_output_that_was_not_printed_is_no_failure(tmp_path, monkeypatch):
     captured = capture(tmp_path, monkeypatch, "print('total 670')", wrong_output="total 67")
     assert captured.bundle is None and "did not print" in captured.notes[0]
+
+
+@pytest.mark.parametrize(("result", "expected"), [("a", "passed"), ("a[:1]", "unavailable")])
+def test_a_pass_needs_the_comparison_to_be_made(tmp_path, monkeypatch, result, expected):
+    script = (
+        ARRAYS + "import helper\nb = helper.pick(a, b)\nprint(b.shape == a.shape and np.allclose(a, b))\n"
+    )
+    files = {"main.py": script, "helper.py": "def pick(a, b): return b"}
+    bundle = capture(tmp_path, monkeypatch, files, fail_if="unequal", confirm=False).bundle
+    helper = {"helper.py": f"def pick(a, b): return {result}"}
+    form = bundle.reproducer.model_copy(update={"files": bundle.reproducer.files | helper})
+    judge, runtime = Judge(bundle, form), Runtime("here", Path(sys.executable))
+    assert judge(run_trial(form, runtime, LocalBackend(), probe=judge.probe_settings)).verdict == expected
