@@ -12,7 +12,7 @@ from reprokit.isolate import standalone
 from reprokit.isolate.cut import Cut, Model
 from reprokit.isolate.operators import Suspect, find_error, find_wrong_numbers, has_reference
 from reprokit.isolate.passes import Ask, cure_of, find_passes
-from reprokit.isolate.recording import Recording, record
+from reprokit.isolate.recording import Recording, record, with_values_from
 from reprokit.isolate.runs import Runs
 from reprokit.isolate.standalone import NotStandalone, Standalone
 from reprokit.progress import Progress, Update, count
@@ -98,6 +98,8 @@ class Isolator:
 
     def _find(self, recording: Recording, models: list[Model]) -> Suspect | None:
         searched = [model for model in models if not self._is_numbers or has_reference(model)]
+        if not searched and (witness := self._witness()):
+            searched = list(filter(None, [with_values_from(self._runs, models[0], witness.runtime)]))
         for model in searched:
             self._say(f"searching {count(len(model.operators), 'node')}")
             runs = self._runs
@@ -114,7 +116,8 @@ class Isolator:
             )
         elif not searched:
             self.notes.append(
-                "No operator was checked: a Relax module built plainly for the CPU has no reference."
+                "No operator was checked, because there is no reference for one. Find a version that passes "
+                "with `reprokit replay --tvm all`, and then run `reprokit shrink`."
             )
         elif refusals:
             self.notes.append(

@@ -35,7 +35,7 @@ def find_error(runs: Runs, model: Model) -> Suspect | None:
 
 
 def has_reference(model: Model) -> bool:
-    """Relax's own reference is a plain build for the CPU, which says nothing about a plain build for the CPU."""
+    """Relax's own reference is a plain build for the CPU, which cannot check itself."""
     return model.seen.front_end != "relax" or not model.use.recipe.is_plain
 
 

@@ -1,6 +1,6 @@
 """Run a script once more, to learn its models and the values that pass through them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reprokit.bundle.failure import Failure
@@ -11,6 +11,7 @@ from reprokit.isolate.runs import Runs
 from reprokit.oracle.experiment import Evidence
 from reprokit.probe.models.description import InKernel, ModelSeen, ModelUnread, ModelUsed
 from reprokit.probe.settings import ModelSettings, ProbeSettings
+from reprokit.runtime.model import Runtime
 
 _SEEDS = 3
 
@@ -47,6 +48,18 @@ def models_in(events: Events, *, called_only: bool) -> list[Model]:
         ]
         models += [Model(seen, use) for seen in (own[-1:] if use.calls else own)]
     return models
+
+
+def with_values_from(runs: Runs, model: Model, passing: Runtime) -> Model | None:
+    """The same model, with a TVM on which the script passes as its reference."""
+    seen = runs.of_script(settings_for(runs.bundle.failure, runs), passing)
+    for there in (
+        models_in(seen.outcome.events, called_only=True) if seen.answer is False and seen.outcome else ()
+    ):
+        wirings = [[(node.operator, node.inputs) for node in each.nodes] for each in (model, there)]
+        if there.use.build == model.use.build and wirings[0] == wirings[1]:
+            return Model(replace(model.seen, tensors=there.tensors), model.use)
+    return None
 
 
 def record(runs: Runs, *, called_only: bool) -> Recording:

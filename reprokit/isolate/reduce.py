@@ -64,7 +64,10 @@ class _Sizes:
     def __init__(self, cut: Cut) -> None:
         self._cut = cut
         self._lists = [name for name, feed in cut.feeds.items() if _is_a_list_of_sizes(feed)]
-        self._tensors = [name for name in cut.feeds if name not in self._lists]
+        # Inputs come first, because their leading dimensions are the likeliest not to matter.
+        self._tensors = sorted(
+            set(cut.feeds) - set(self._lists), key=lambda name: (cut.feeds[name].is_constant, name)
+        )
         sizes = [size for name in self._tensors for size in cut.feeds[name].values.shape]
         self.dimensions = len(sizes)
         sizes += [int(size) for name in self._lists for size in cut.feeds[name].values.ravel()]

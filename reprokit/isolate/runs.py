@@ -24,6 +24,7 @@ from reprokit.shrink.trials import OutOfTime
 
 ANY_MISMATCH = Failure(kind="mismatch", type="AssertionError", partial=True)
 _LONGEST_RUN_TO_REPEAT = 4.0
+_SECONDS_TO_CONFIRM = 120.0
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,8 @@ class Runs:
 
     def cures_script(self, probe: ProbeSettings, failing: Evidence) -> bool:
         """Whether the captured script passes with this change. `failing` is a run of it without."""
+        # Like any confirmation, this may run past the budget.
+        self.deadline = max(self.deadline, time.monotonic() + _SECONDS_TO_CONFIRM)
         if failing.outcome and failing.outcome.seconds < _LONGEST_RUN_TO_REPEAT:
             return compare(self._of_script, self._script_with({}), self._script_with(probe)).shows_cause
         # A long script is not repeated. Its cut is, and shows how steady the failure is.

@@ -3,9 +3,11 @@
 import os
 import re
 
+import numpy as np
+
 from reprokit.bundle.reproducer import PYTHON, Reproducer
 from reprokit.isolate import literals
-from reprokit.isolate.cut import Cut
+from reprokit.isolate.cut import Cut, Feed
 from reprokit.isolate.front_ends import SOURCES, inputs_of
 
 NAME = "repro.py"
@@ -75,15 +77,25 @@ def _is_used(line: str, body: str) -> bool:
 
 def reproducer_of(cut: Cut, base: Reproducer, *, portable: bool = False) -> Reproducer:
     """`base` gives the variables and the time limit. Only a `portable` one uses no file of this machine."""
-    names, data, values = _names(cut), {}, []
-    for key, feed in cut.feeds.items():
-        name, stored = names[key], None if portable else feed.file
+    names, data = _names(cut), dict[str, str]()
+
+    def define(name: str, feed: Feed) -> list[str]:
+        stored = None if portable else feed.file
         lines = None if stored else literals.spelt(name, feed)
         if not (lines or stored):
             data[f"{name}.npy"] = literals.as_data(feed.values)
-        values += lines or [f"{name} = np.load({stored or f'{name}.npy'!r})"]
-    source = SOURCES[cut.front_end](cut, names)
-    recorded = [f"want = [{', '.join(f'np.load({each.tensor.file!r})' for each in cut.outputs)}]"]
+        return lines or [f"{name} = np.load({stored or f'{name}.npy'!r})"]
+
+    # Compiling needs no inputs, but PyTorch traces a model by running it.
+    runs = cut.step == "launch" or cut.reference == "live" or cut.front_end in ("torch", "fx")
+    used = {names[key]: feed for key, feed in cut.feeds.items() if runs or feed.is_constant}
+    values = [line for name, feed in used.items() for line in define(name, feed)]
+    source, recorded = SOURCES[cut.front_end](cut, names), []
+    if cut.reference == "recorded":
+        files = {f"right_{names[each.name]}": each.tensor.file or "" for each in cut.outputs}
+        for name, file in files.items():
+            recorded += define(name, Feed(np.load(file, mmap_mode="r"), file=file))
+        recorded.append(f"want = [{', '.join(files)}]")
     reference = {"live": source.reference, "recorded": recorded, None: []}[cut.reference]
     if reference and not cut.compares:
         reference = ["# The model is valid: its own framework runs it.", *reference]

@@ -41,8 +41,8 @@ def _self_contained(runs: Runs, suspect: Suspect) -> Cut:
     """The cut, with a reference and layers that it works out itself."""
     cut = replace(suspect.cut, nodes=tuple(replace(node, weights={}) for node in suspect.cut.nodes))
     forms = [replace(cut, reference="live")] if cut.compares or cut.front_end != "relax" else []
-    # The framework may reject the very input that TVM crashes on.
-    for form in [*forms, *([] if cut.compares else [cut])]:
+    # The framework may reject the very input that TVM crashes on, and only another TVM may know the answer.
+    for form in [*forms, cut]:
         if runs.fails(oracle_for(runs, form), form):
             return form
     raise NotStandalone("it does not fail without the values and weights of the model")
@@ -85,6 +85,9 @@ def _reduce(runs: Runs, cut: Cut, witness: Witness | None, history: list[Cut]) -
 def simplify(runs: Runs, suspect: Suspect, witness: Witness | None) -> list[Cut]:
     """Forms of the cut that fail by themselves, the simplest last."""
     history = [_self_contained(runs, suspect)]
+    if history[0].reference == "recorded":
+        # The recorded answer is right for these values alone.
+        return history
     with runs.for_at_most(_SHARE_FOR_SHRINKING):
         _reduce(runs, history[-1], witness, history)
         may_need_importer = history[-1].compares and history[-1].recipe.is_plain

@@ -37,9 +37,15 @@ class _Building(threading.local):
     def __init__(self) -> None:
         self.kernels: list[KernelBuild] = []
         self.depth = 0
+        self.passes = 0
+        """How many calls of passes are under way."""
 
 
 _building = _Building()
+
+
+def count_passes(calls: int) -> None:
+    _building.passes = calls
 
 
 def _capped(text: str) -> str:
@@ -157,7 +163,8 @@ def _keep_source(target: Any, source: str) -> None:
 @quietly
 def _resolve_target(target: Any) -> None:
     """Device code is generated first, so the first target that a back end sees is the kernel's."""
-    for kernel in _building.kernels:
+    # A pass such as FoldConstant builds for the CPU, whatever the module around it is built for.
+    for kernel in _building.kernels[-1:] if _building.passes else _building.kernels:
         if not kernel.target_is_resolved:
             kernel.target, kernel.target_is_resolved = str(target), True
 

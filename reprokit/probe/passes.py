@@ -125,6 +125,7 @@ def install() -> None:
     def call(self: Any, *args: Any, **kwargs: Any) -> Any:
         joined, depth = join_bare_context(), len(_running.stack)
         _running.calls += 1
+        builds.count_passes(_running.calls)
         try:
             return run_pass(self, *args, **kwargs)
         except Exception as error:
@@ -132,6 +133,7 @@ def install() -> None:
             raise
         finally:
             _running.calls -= 1
+            builds.count_passes(_running.calls)
             if len(_running.stack) > depth:
                 del _running.stack[depth:]
                 _publish()

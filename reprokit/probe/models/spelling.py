@@ -102,7 +102,7 @@ def _note_sequence(made: Any, args: Any, kwargs: dict[str, Any]) -> None:
 
 def _note_target(made: Any, args: Any, kwargs: dict[str, Any]) -> None:
     if not any(isinstance(value, _tvm().target.Target) for value in (*args, *kwargs.values())):
-        _targets.setdefault(str(made), call_source("tvm.target.Target", args, kwargs))
+        _targets[str(made)] = call_source("tvm.target.Target", args, kwargs)
 
 
 UNKNOWN = "<a pass of the script's own>"
