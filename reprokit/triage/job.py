@@ -80,8 +80,12 @@ def _triage_script(script: str, path: Path, options: TriageOptions, progress: Pr
             return Triaged(script, Status("passed"), notes=captured.notes)
         progress(Update(headline(captured.bundle.failure), "Capture", done=True))
 
+        # A model that the bundle had no room for can be replayed only once it has been cut down.
+        if captured.stands_alone is False:
+            reduce_capture(captured, path, options.budget, (), progress)
+
         def make_small() -> None:
-            if not _is_shrunk(store.load(path)):
+            if captured.stands_alone is not False and not _is_shrunk(store.load(path)):
                 reduce_capture(captured, path, options.budget, (), progress)
 
         status = _compare_and_shrink(path, options, make_small, progress, believe=True)
@@ -121,17 +125,23 @@ def _compare_and_shrink(
         except MachineError as error:
             return Status("unknown", detail=str(error))
 
+    def try_to_shrink() -> None:
+        try:
+            make_small()
+        except ReprokitError as error:
+            progress(f"Warning: the issue will hold the script unshrunk, because {error}")
+
     # Replay comes first, so that the smallest form can be held to pass where the original does.
     status = or_unknown(lambda: releases.replay(options.tvm))
     if status or must_run_alone(store.load(path)):
         status = status or or_unknown(releases.status)
-        make_small()
+        try_to_shrink()
     else:
         # Narrowing mostly waits for one install or import after another. Shrinking stays on this thread for Ctrl-C.
         background = ThreadPoolExecutor(1)
         narrowing = background.submit(copy_context().run, or_unknown, releases.status)
         background.shutdown(wait=False)
-        make_small()
+        try_to_shrink()
         status = narrowing.result()
     assert status is not None
     return status
