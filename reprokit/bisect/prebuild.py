@@ -7,6 +7,7 @@ from reprokit.builder import history
 from reprokit.builder.builder import Builder
 from reprokit.builder.commit import Request
 from reprokit.builder.source import default_repository, open_repository
+from reprokit.builder.watch import BuildWatch
 from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import PYTHON, Reproducer
@@ -82,7 +83,7 @@ def _build(builder: Builder, commit: str, done: Prebuilt, progress: Progress) ->
         return "in the store already"
     _require_writable(builder)
     try:
-        with builder.runtime(commit, lambda text: progress(Update(text, "Build", commit[:10])), _OWN_BUILD):
+        with builder.runtime(commit, BuildWatch(progress, "Build", commit[:10]), _OWN_BUILD):
             pass
     except RuntimeUnavailable as error:
         done.failed[commit] = str(error)

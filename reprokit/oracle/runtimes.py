@@ -10,6 +10,7 @@ from reprokit.builder.builder import Builder
 from reprokit.builder.commit import Request
 from reprokit.builder.repository import Repository
 from reprokit.builder.synthetic import with_changes
+from reprokit.builder.watch import BuildWatch
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.versions import FFI
 from reprokit.execute.launch import Backend
@@ -19,7 +20,7 @@ from reprokit.oracle.experiment import Controls, Evidence, Experiment
 from reprokit.oracle.oracle import Oracle
 from reprokit.oracle.recipes import recipe_for_one_commit
 from reprokit.oracle.revisions import Choice, Chooser, Revision, name_of
-from reprokit.progress import Progress, Update, silent
+from reprokit.progress import Progress, silent
 from reprokit.runtime import trust as trusted
 from reprokit.runtime.companions import companions
 from reprokit.runtime.housekeeping import prune
@@ -147,7 +148,7 @@ class Runtimes:
         return leases.enter_context(builder.runtime(commit, self._row(revision), request))
 
     def _row(self, choice: Choice) -> Progress:
-        return lambda text: self._progress(Update(text, self._step, name_of(choice)))
+        return BuildWatch(self._progress, self._step, name_of(choice))
 
     @contextmanager
     def open_bare(self, choice: Choice) -> Iterator[Runtime]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, DirectoryPath, Field, ValidationError, field_validator
 
 from reprokit.bundle.store import explain
+from reprokit.bundle.text import encoding_of
 from reprokit.errors import InputError
 
 FILE_NAME = "reprokit.toml"
@@ -77,7 +78,9 @@ def load_settings(path: Path | None = None) -> Settings:
         return Settings()
     path = path or Path(FILE_NAME)
     try:
-        settings = Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        raw = path.read_bytes()
+        text = raw.decode(encoding_of(raw)).replace("\r\n", "\n").replace("\r", "\n")
+        settings = Settings.model_validate(tomllib.loads(text))
         parse_size(settings.cache.max_size)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None

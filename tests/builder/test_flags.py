@@ -75,3 +75,9 @@ def test_settings_read_switches_and_name_their_mistakes(tmp_path):
         file.write_text(text)
         with pytest.raises(InputError, match=complaint):
             load_settings(file)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_settings_are_read_as_editors_save_them(encoding, tmp_path):
+    (tmp_path / "reprokit.toml").write_bytes("[build]\r\njobs = 3\r\n".encode(encoding))
+    assert load_settings(tmp_path / "reprokit.toml").build.jobs == 3

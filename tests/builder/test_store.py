@@ -114,6 +114,17 @@ def test_a_damaged_or_unreachable_store_costs_a_compile_and_is_mended(on_a_new_m
     assert on_a_new_machine(repo, serve(folder)) == ("5050", False)
 
 
+def test_a_build_that_needs_another_machines_library_is_compiled_here(on_a_new_machine, tmp_path):
+    repo, library = sample_repo(tmp_path / "repo"), tmp_path / "libtheirs.so"
+    subprocess.run(["c++", "-shared", "-x", "c++", "/dev/null", "-o", library], check=True)
+    linking = f"if(EXISTS {library})\n  target_link_libraries(sample -Wl,--no-as-needed {library})\nendif()\n"
+    repo.commit("Use a library if it is there", {"CMakeLists.txt": CMAKE + linking})
+    assert on_a_new_machine(repo, tmp_path / "store") == ("5050", True)
+    library.unlink()
+    assert on_a_new_machine(repo, tmp_path / "store") == ("5050", True)
+
+
+@pytest.mark.slow
 def test_cache_build_resumes_and_then_a_bisection_compiles_nothing(builder_for, toy, tmp_path):
     repo = sample_repo(tmp_path / "repo")
     start, _, planted = repo.git("rev-parse", "HEAD"), repo.pad(1), repo.commit("Lower the limit", limit(10))
