@@ -1,12 +1,12 @@
 # Needs Python 3.11 or later, git and make. Everything else is installed into .venv.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
-DEMO_TVM := apache-tvm==0.27.0.post1 apache-tvm-ffi==0.1.14.post1
+DEMO_TVM := apache-tvm==0.25.0.post1 apache-tvm-ffi==0.1.12 onnx
 
 .PHONY: demo test test-slow test-all test-windows lint docs
 
-demo: .venv/installed demo/env/installed
-	cd demo && rm -f repro*.yaml issue*.md && "$(BIN)/reprokit" triage --python env/bin/python ../examples/slice_copy.py
+demo: .venv/installed demo/tvm/installed
+	cd demo && rm -f repro*.yaml issue*.md && "$(BIN)/reprokit" triage --python tvm/bin/python ../examples/cnn_lppool.py
 	@echo; echo "Read demo/issue.md and demo/repro.yaml."
 
 test: .venv/installed
@@ -40,7 +40,7 @@ docs: .venv/installed
 	touch $@
 
 # Stands for the environment in which a user met the bug.
-demo/env/installed: | .venv/installed
-	"$(BIN)/uv" venv --quiet --clear --python "$(BIN)/python" demo/env
-	"$(BIN)/uv" pip install --quiet --python demo/env $(DEMO_TVM)
+demo/tvm/installed: | .venv/installed
+	"$(BIN)/uv" venv --quiet --clear --python "$(BIN)/python" demo/tvm
+	"$(BIN)/uv" pip install --quiet --python demo/tvm $(DEMO_TVM)
 	touch $@
