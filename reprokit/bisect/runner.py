@@ -5,11 +5,11 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from reprokit.bisect.calls import Call, calls_in, recording_calls
-from reprokit.bisect.pace import BuildWatch
 from reprokit.bisect.probes import Probed, Question, Target
 from reprokit.builder.commit import Request
 from reprokit.builder.repository import Repository
 from reprokit.builder.synthetic import with_submodule_at
+from reprokit.builder.watch import BuildWatch
 from reprokit.bundle.generated import comparable
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.errors import MachineError

@@ -12,6 +12,7 @@ from reprokit.bisect import line_search, pace
 from reprokit.bisect.calls import calls_in, recording_calls
 from reprokit.bisect.job import BisectOptions, bisect
 from reprokit.bisect.outline import outline
+from reprokit.builder.watch import BuildWatch
 from reprokit.bundle.reproducer import PYTHON, Reproducer
 from reprokit.execute.local import LocalBackend
 from reprokit.execute.run import run_trial
@@ -174,8 +175,8 @@ def test_a_pace_seen_once_corrects_this_search_and_the_next(tmp_path, monkeypatc
 
 def test_the_time_left_follows_the_files_compiled_so_far(monkeypatch):
     said, clock = [], iter([100.0, 160.0])
-    monkeypatch.setattr(pace, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
-    watch = pace.BuildWatch(said.append, "Bisect", "abc")
+    monkeypatch.setattr("reprokit.builder.watch.time", type("Clock", (), {"monotonic": lambda: next(clock)}))
+    watch = BuildWatch(said.append, "Bisect", "abc")
     for message in ("configuring", "compiling 0/400 files", "compiling 100/400 files"):
         watch(message)
     assert said[-1] == "abc: compiling 100/400 files, about 3 min left"
