@@ -1,1 +1,1 @@
-"""The bundle: its model, reading, writing, limits and redaction."""
+"""The bundle's model, and the code that reads, writes and redacts a bundle."""

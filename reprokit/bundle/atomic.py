@@ -1,4 +1,4 @@
-"""Files that are either whole or as they were, whenever the writer is killed."""
+"""Write files atomically: if the writer is killed, a file is either complete or unchanged."""
 
 import hashlib
 import itertools
@@ -14,20 +14,20 @@ from reprokit.errors import InputError, MachineError
 
 
 def write(path: Path, content: str | bytes) -> None:
-    with _turn_to_write(path):
+    with _write_lock(path):
         _replace(path, content)
 
 
 @contextmanager
 def rewriting(path: Path) -> Iterator[Callable[[str], None]]:
-    """Yields the function that writes. No other writer comes between a read and that write."""
-    with _turn_to_write(path):
+    """Lock `path` and yield a function that writes it, so that no one else writes between our read and our write."""
+    with _write_lock(path):
         yield lambda text: _replace(path, text)
 
 
 def write_keeping_earlier(path: Path, text: str) -> Path | None:
-    """Returns the numbered name that a different earlier file now has."""
-    with _turn_to_write(path):
+    """Write `text`. If a different file was there, keep it under a numbered name, and return that name."""
+    with _write_lock(path):
         kept = None
         if path.is_file() and path.read_bytes() != text.encode():
             names = (path.with_name(f"{path.stem}.{n}{path.suffix}") for n in itertools.count(1))
@@ -37,21 +37,21 @@ def write_keeping_earlier(path: Path, text: str) -> Path | None:
 
 
 @contextmanager
-def _turn_to_write(path: Path) -> Iterator[None]:
+def _write_lock(path: Path) -> Iterator[None]:
     from filelock import FileLock
 
-    _locks().mkdir(exist_ok=True)
-    with FileLock(_locks() / _short_hash(os.path.realpath(path))):
+    _lock_folder().mkdir(exist_ok=True)
+    with FileLock(_lock_folder() / _short_hash(os.path.realpath(path))):
         yield
 
 
-def _locks() -> Path:
+def _lock_folder() -> Path:
     return Path(tempfile.gettempdir(), f"reprokit-locks-{_short_hash(Path.home())}")
 
 
 def _draft_of(target: Path) -> Path:
-    """Writers that share a lock share this name, so the next one takes over what a killed one left."""
-    return target.parent / f".reprokit-{_short_hash(platform.node(), _locks(), target.name)}.partial"
+    """Name the temporary file. The name is fixed, so the next writer replaces one that a killed writer left."""
+    return target.parent / f".reprokit-{_short_hash(platform.node(), _lock_folder(), target.name)}.partial"
 
 
 def _short_hash(*parts: object) -> str:
@@ -60,7 +60,7 @@ def _short_hash(*parts: object) -> str:
 
 def _replace(path: Path, content: str | bytes, keep_as: Path | None = None) -> None:
     raw = content.encode() if isinstance(content, str) else content
-    target = Path(os.path.realpath(path))  # Unlike `resolve`, it does not raise on a loop of links.
+    target = Path(os.path.realpath(path))  # `resolve` would raise on a loop of links.
     draft = _draft_of(target)
     try:
         if path.exists() and not path.is_file():  # Renaming onto /dev/null would replace the device.

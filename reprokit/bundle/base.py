@@ -1,4 +1,4 @@
-"""What every part of the bundle model shares."""
+"""The base class of every part of the bundle's model, and the five verdicts."""
 
 from typing import Any, Literal
 

@@ -1,4 +1,4 @@
-"""A reproducer's files, between bytes on disk and text in the bundle."""
+"""Convert a reproducer's files between bytes on disk and text in the bundle."""
 
 import base64
 import binascii
@@ -17,10 +17,10 @@ def _source_encoding(raw: bytes) -> str:
 
 
 def as_text(name: str, raw: bytes) -> str | None:
-    """The text to store, or None when only the bytes would bring the file back."""
+    """Return the file's content as text, or None if it has to be stored as bytes to survive unchanged."""
     try:
         if name.endswith(".py"):
-            # Python reads any line ending and a byte-order mark alike, and the text keeps its coding line.
+            # Line endings and a byte order mark make no difference to Python. A coding line stays in the text.
             return raw.decode(_source_encoding(raw)).replace("\r\n", "\n")
         text = raw.decode()
     except (UnicodeDecodeError, SyntaxError, LookupError):
@@ -48,7 +48,7 @@ def contents(reproducer: Reproducer) -> dict[str, bytes]:
         try:
             found[name] = base64.b64decode("".join(encoded.split()), validate=True)
         except (binascii.Error, ValueError):
-            raise InputError(f"reproducer.data: {name} is not valid base64") from None
+            raise InputError(f"the file {name} under reproducer.data is not valid base64") from None
     return found
 
 
@@ -59,7 +59,7 @@ def write_files(
     overwrite: bool = False,
     write: Callable[[Path, bytes], object] = Path.write_bytes,
 ) -> list[Path]:
-    """Write every file or none: a link out of `folder`, or a file in the way, is refused first."""
+    """Write the files into `folder`. Nothing is written if a link leads out of it, or if a file is in the way."""
     root = folder.resolve()
     planned = {folder / name: raw for name, raw in contents(reproducer).items()}
     for path, raw in planned.items():
@@ -68,7 +68,9 @@ def write_files(
         if path.is_dir() or any(parent.is_file() for parent in path.parents):
             raise InputError(f"cannot write {path}: a file or folder of that name is in the way")
         if path.exists() and not overwrite and path.read_bytes() != raw:
-            raise InputError(f"{path} exists and differs; choose another folder or pass --force")
+            raise InputError(
+                f"{path} exists and differs from the bundle's file; choose another folder or pass --force"
+            )
     folder.mkdir(parents=True, exist_ok=True)
     programs = {folder / word for word in reproducer.command[:1]}
     for path, raw in planned.items():

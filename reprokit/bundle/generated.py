@@ -1,4 +1,4 @@
-"""Generated code, ready to compare."""
+"""Prepare generated code for comparison."""
 
 import re
 
@@ -11,5 +11,5 @@ _METADATA_USES = re.compile(r",? ![\w.]{1,40} !\d+")
 
 
 def comparable(source: str) -> str:
-    """Without what differs between two runs of one compiler on one kernel."""
+    """Remove the file names and metadata that differ even between two runs of one compiler on one kernel."""
     return _METADATA_USES.sub("", _METADATA_LINES.sub("", _PLACES.sub("", source)))

@@ -1,4 +1,4 @@
-"""File names in a bundle are a stranger's data: each must stay inside its folder, on any system."""
+"""Check the file names in a bundle. A stranger may have written them, and none may leave its folder on any system."""
 
 import re
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ MAX_NAME_BYTES = 1024
 
 
 def name_problem(name: str) -> str | None:
+    """Return what is wrong with the name, as the end of a sentence, or None if it is safe."""
     if name.startswith("/"):
         return "is an absolute path"
     if found := _FORBIDDEN.search(name):

@@ -1,4 +1,4 @@
-"""Bundles become public: take home paths, names and token-like strings out of logs."""
+"""Remove home folders, user and host names, and secrets from text, because bundles are often made public."""
 
 import getpass
 import re
@@ -59,7 +59,7 @@ def remove_secrets(text: str) -> str:
 
 
 def remove_homes(text: str, identity: Identity | None = None) -> str:
-    """For paths and code, which stay usable: `~` expands again on the same machine."""
+    """Replace home folders by `~`. Paths and code stay usable, since `~` expands again on the same machine."""
     home = (identity or local_identity()).home
     if len(home) > 1:
         text = re.sub(rf"(?<![\w.~-]){re.escape(home)}(?![\w-])", "~", text)
@@ -72,7 +72,7 @@ def restore_home(word: str, home: str) -> str:
 
 
 def redact(text: str, identity: Identity | None = None) -> str:
-    """For logs and messages."""
+    """Remove everything private from a log or a message. Do not use this on code, which it could break."""
     identity = identity or local_identity()
     text = remove_homes(remove_secrets(text), identity)
     names = [
@@ -87,7 +87,7 @@ def redact(text: str, identity: Identity | None = None) -> str:
 
 
 def lines_with_secrets(source: str) -> Iterator[int]:
-    """Source is never rewritten, since it must still run; its likely secrets are pointed out instead."""
+    """Yield the numbers of the lines that seem to hold a secret. A script must still run, so it is not rewritten."""
     for number, line in enumerate(source.split("\n"), 1):
         if remove_secrets(line) != line:
             yield number

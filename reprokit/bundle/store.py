@@ -1,4 +1,4 @@
-"""Bundles on disk: read forgivingly, refuse clearly, write atomically."""
+"""Read and write bundles. Reading accepts any common encoding, and writing is atomic."""
 
 import re
 from collections.abc import Callable
@@ -43,7 +43,7 @@ def loads(text: str) -> Bundle:
 
 
 def _unwrap(text: str) -> str:
-    """Take a bundle out of a Markdown fence. A fence inside a bundle is indented, so it is not seen."""
+    """Take a bundle out of a Markdown code block. A fence in the bundle itself is indented, and is ignored."""
     opening = _FENCE.search(text)
     if not opening:
         return text
@@ -61,6 +61,7 @@ def _check_format(fields: Any) -> None:
 
 
 def explain(error: ValidationError) -> str:
+    """Describe the first few problems that pydantic found, without quoting the values, which may be huge."""
     problems = []
     for problem in error.errors(include_url=False, include_input=False)[:_MOST_PROBLEMS_SHOWN]:
         where = ".".join(str(part)[:80] for part in problem["loc"])
@@ -95,7 +96,7 @@ def _text_within_limit(bundle: Bundle) -> str:
 
 
 def create(path: Path, bundle: Bundle, *, overwrite: bool = False) -> Path | None:
-    """Write a new bundle. Unless told to overwrite, what was there is kept, under the name returned."""
+    """Write a new bundle. Without `overwrite`, an earlier file is kept under another name, which is returned."""
     text = _text_within_limit(bundle)
     if not overwrite:
         return atomic.write_keeping_earlier(path, text)
@@ -106,7 +107,8 @@ def create(path: Path, bundle: Bundle, *, overwrite: bool = False) -> Path | Non
 def update(path: Path, change: Callable[[Bundle], None], *, based_on: Bundle | None = None) -> Bundle:
     """Apply `change` to the bundle as it is on disk now, so that two commands lose none of each other's work.
 
-    `based_on` is the bundle that the result was worked out from. A result never lands in another capture.
+    `based_on` is the bundle that the change was worked out from. If another capture has replaced it on disk, the
+    change is refused.
     """
     with atomic.rewriting(path) as save:
         bundle = load(path)

@@ -10,7 +10,7 @@ _DEEPEST_HOST = 3
 
 
 def target_fields(target: object, depth: int = 0) -> dict[str, str]:
-    """The same fields for JSON and for `llvm -mcpu=skylake`. A host's start with `host.`."""
+    """Return the target's fields, whether it is JSON or `llvm -mcpu=skylake`. The host's fields start with `host.`."""
     if isinstance(target, str):
         target = _parse_target(target)
     fields: dict[str, str] = {}
@@ -38,7 +38,7 @@ class Architecture:
     major: int
     minor: int
     suffix: str = ""
-    """`a` is for that one GPU generation, `f` for its family, and none for it and all that follow."""
+    """Code for `a` runs only on that GPU generation, and for `f` on its family. Other code runs on later GPUs."""
 
     def __str__(self) -> str:
         return f"sm_{self.major}{self.minor}{self.suffix}"

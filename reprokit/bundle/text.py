@@ -1,4 +1,4 @@
-"""Text as editors, shells and programs really produce it."""
+"""Decode and clean text as editors, shells and programs really produce it."""
 
 import codecs
 import re
@@ -18,6 +18,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\ufff
 
 
 def encoding_of(raw: bytes) -> str:
+    """Go by the byte order mark. Without one, text in which every other byte is zero is UTF-16."""
     for mark, encoding in _MARKS:
         if raw.startswith(mark):
             return encoding
@@ -41,7 +42,7 @@ def read_limited(path: Path, limit: int) -> bytes:
 
 
 def plain(text: str) -> str:
-    """Without colour codes, NUL bytes and the other controls that a terminal would obey."""
+    """Remove colour codes, NUL bytes and the other control characters that a terminal would obey."""
     text = _TERMINAL_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     return _CONTROL.sub("", text)
 
@@ -51,7 +52,7 @@ def is_plain(text: str) -> bool:
 
 
 def clip(text: str, limit: int) -> str:
-    """Keep the start and the end, which is where errors are, and say how much went."""
+    """Shorten `text` to about `limit` characters. Errors are at the start or the end, so the middle is cut."""
     if len(text) <= limit:
         return text
     head, tail = text[: limit // 3], text[len(text) - limit * 2 // 3 :]

@@ -12,7 +12,7 @@ TORCH_INDEX = "https://download.pytorch.org/whl"
 
 
 def parse_version(text: str | None) -> Version | None:
-    """Accepts v0.26, V0.26.0 and 0.25.0.rc0."""
+    """Accept spellings such as v0.26, V0.26.0 and 0.25.0.rc0. Return None for anything that is not a version."""
     try:
         return Version((text or "")[:100])
     except InvalidVersion:
@@ -20,6 +20,6 @@ def parse_version(text: str | None) -> Version | None:
 
 
 def leading_numbers(text: str | None) -> tuple[int, ...]:
-    """(12, 4) for `release 12.4, V12`. Empty when the text holds no version."""
+    """Return the first version in the text, such as (12, 4) for `release 12.4, V12`, or () if there is none."""
     match = re.search(r"\d{1,5}(?:\.\d{1,5}){0,2}", (text or "")[:100])
     return tuple(map(int, match[0].split("."))) if match else ()

@@ -1,6 +1,7 @@
-"""YAML in and out, without YAML's surprises.
+"""Read and write YAML, with limits on its size and without its implicit types.
 
-Reading keeps every scalar as text, so `0.20`, `ON` and `0123456` mean what was typed; the model converts.
+Reading keeps every scalar as text, so `0.20`, `ON` and `0123456` mean what was typed. The bundle's model
+converts them afterwards.
 """
 
 import re
@@ -23,7 +24,7 @@ _NO_KEY = object()
 
 @dataclass
 class _Node:
-    """A value with the size that it has once every alias in it is written out."""
+    """A parsed value, and the size that it would have with every alias in it expanded."""
 
     value: Any
     anchor: str | None = None
@@ -49,6 +50,8 @@ class _Node:
 
 
 class _Builder:
+    """Builds values from the parser's events, and stops as soon as one goes over a limit."""
+
     def __init__(self) -> None:
         self.open = [_Node([])]
         self.anchors: dict[str, _Node] = {}
@@ -58,24 +61,26 @@ class _Builder:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.CollectionStartEvent):
             self.open.append(_Node({} if isinstance(event, yaml.MappingStartEvent) else [], event.anchor))
-            self._charge(self.open[-1], line)
+            self._check_limits(self.open[-1], line)
         elif isinstance(event, yaml.CollectionEndEvent):
             self._place(self.open.pop(), line)
         elif isinstance(event, yaml.ScalarEvent):
             value = None if not event.style and event.value in _NULLS else event.value
-            self._place(self._charge(_Node(value, event.anchor, 1, len(event.value)), line), line)
+            self._place(self._check_limits(_Node(value, event.anchor, 1, len(event.value)), line), line)
         elif isinstance(event, yaml.AliasEvent):
-            self._place(self._charge(self._resolve(str(event.anchor), line), line), line)
+            self._place(self._check_limits(self._resolve(str(event.anchor), line), line), line)
 
     def _resolve(self, anchor: str, line: int) -> _Node:
         self.aliases += 1
         if self.aliases > MAX_ALIASES:
             raise InputError(f"line {line}: over the limit of {MAX_ALIASES:,} aliases")
         if anchor not in self.anchors:
-            raise InputError(f"line {line}: the alias *{anchor[:100]} names nothing complete")
+            raise InputError(
+                f"line {line}: the alias *{anchor[:100]} does not refer to a value that ended before it"
+            )
         return self.anchors[anchor]
 
-    def _charge(self, node: _Node, line: int) -> _Node:
+    def _check_limits(self, node: _Node, line: int) -> _Node:
         self.count += node.count
         self.characters += node.characters
         if len(self.open) + node.height > MAX_DEPTH + 1:
@@ -127,7 +132,7 @@ class _Dumper(yaml.SafeDumper):
         return super().analyze_scalar(scalar)
 
     def write_literal(self, text: str) -> None:
-        # A line at a time: PyYAML's own goes by character, and takes seconds a megabyte.
+        # PyYAML writes one character at a time, which takes seconds for a megabyte. This writes whole lines.
         indentation = "2" if text[0] in " \t\n" else ""
         ending = "+" if text.endswith("\n\n") else "" if text.endswith("\n") else "-"
         self.write_indicator(f"|{indentation}{ending}", True)

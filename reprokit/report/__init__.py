@@ -1,1 +1,1 @@
-"""From a bundle to issue text and terminal summaries."""
+"""Turn a bundle into text for people: an issue, a summary, or a comparison with another bundle."""

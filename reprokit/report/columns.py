@@ -1,4 +1,4 @@
-"""Plain aligned tables, which survive a pipe and a paste."""
+"""Lay out a table in plain text, so that it still reads well when it is piped or pasted."""
 
 from collections.abc import Sequence
 

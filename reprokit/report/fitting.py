@@ -13,7 +13,7 @@ _SHORTEST_USEFUL = 600
 class Selection:
     folds: list[Fold]
     too_large: list[str]
-    """Files of the reproducer that are not shown."""
+    """These files of the reproducer are not shown."""
     shortened: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
 
@@ -29,7 +29,11 @@ class Selection:
 def fit(
     folds: list[Fold], optional_files: list[str], size: Callable[[Selection], int], limit: int
 ) -> Selection | None:
-    """Folds come most useful first. Files go, in the order given, only if losing all folds is too little."""
+    """Choose what the issue shows so that its `size` is within `limit`. Return None if nothing fits.
+
+    `folds` are the folded sections, most useful first. `optional_files` are dropped in the order given, and only
+    if dropping every folded section is not enough.
+    """
 
     def fits(selection: Selection) -> bool:
         return size(selection) <= limit
@@ -57,6 +61,8 @@ def fit(
 def _with_part_of(
     fold: Fold, rest: Selection, size: Callable[[Selection], int], limit: int
 ) -> Selection | None:
+    """Add as much of `fold` to `rest` as fits. Return None if too little of it would be left."""
+
     def keeping(length: int) -> Selection:
         return replace(
             rest, folds=[*rest.folds, fold.clipped(length)], shortened=[*rest.shortened, fold.title]

@@ -1,4 +1,4 @@
-"""Other people's text, written into Markdown so that it stays text."""
+"""Write other people's text into Markdown, so that it is shown as it is and never acts as markup."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,8 +7,8 @@ from reprokit.bundle.text import plain
 
 _BACKTICKS = re.compile(r"`+")
 _WORD = re.compile(r"(?<![^ (])`([^`]+)`(?![^ .,;:)])|[^ (]+|\(")
-# GitHub finds mentions, references, links, emoji and formulas after it has undone backslashes.
-# Only code hides them.
+# A backslash does not stop GitHub from finding mentions, references, links, emoji and formulas.
+# Setting them as code does.
 _ACTIVE = re.compile(r"[@$`]|#\d|://|www\.|\bgh-\d|:[a-z_+-]+:", re.IGNORECASE)
 _MARKUP = re.compile(r"[\\*\[\]<>&~#]|(?<![^\W_])_|_(?![^\W_])")
 _STARTS_BLOCK = re.compile(r"^(\d*)([-+=.)])(?=[ =-]|$)")
@@ -48,7 +48,7 @@ def _word(found: re.Match[str]) -> str:
 
 
 def prose(text: str, limit: int = 400) -> str:
-    """One line of a paragraph. What the text has in backticks stays code."""
+    """Escape `text` as one line of a paragraph. What it has in backticks stays code."""
     return _STARTS_BLOCK.sub(r"\1\\\2", _WORD.sub(_word, one_line(text, limit)))
 
 
@@ -60,7 +60,7 @@ def block(text: str, language: str = "text") -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Of cells that are Markdown already. A column with nothing in it is left out."""
+    """Make a table from cells that are already Markdown. An empty column is left out."""
     rows = list(rows)
     used = [index for index in range(len(header)) if not rows or any(row[index] for row in rows)]
     lines = [header, [":--"] * len(header), *rows]
@@ -68,7 +68,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def folded(summary: str, content: str) -> str:
-    """`summary` is our own wording: Markdown is not read there, so code could not protect a user's."""
+    """Make a section that opens on a click. `summary` cannot be escaped, so it must never be a user's text."""
     return f"<details>\n<summary>{summary}</summary>\n\n{content}\n\n</details>"
 
 
@@ -90,7 +90,7 @@ def _repeats_at(lines: list[str], start: int, length: int) -> int:
 
 
 def collapse_repeats(text: str) -> str:
-    """Write a line, or a few lines, once where they follow themselves again and again."""
+    """Where a line or a few lines repeat, as in a deep recursion, keep one copy and say how many followed."""
     lines, kept, at = text.split("\n"), [], 0
     unnumbered = [_FRAME_NUMBER.sub("", line) for line in lines]
     while at < len(lines):

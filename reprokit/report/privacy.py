@@ -1,4 +1,4 @@
-"""An issue is public at once, and a bundle may be edited or imported: clean it again before rendering."""
+"""Remove private details again before an issue is written, since the bundle may have been edited or imported."""
 
 import re
 from typing import Any
@@ -10,14 +10,14 @@ from reprokit.bundle.text import plain
 
 _INSTALLED = re.compile(r"""(?<![^\s"'(=])(?:[A-Za-z]:|~)?[\\/][^\s"']{0,300}?(?:site|dist)-packages[\\/]""")
 _SECRET_NAME = re.compile(r"(?:^|_)(?:token|secret|passw(?:or)?d|credentials?|key)$", re.IGNORECASE)
-# These must still run, so a word that happens to be the user's name stays.
+# These fields hold code that must still run, so a word in them that equals the user's name is kept.
 _CODE = {"reproducer", "script", "failing_pass_input", "schedule_trace", "sources", "tuning_repro.py"}
-# Fixed words, which a user's name could equal, and base64.
+# These fields hold base64 or one of our own fixed words, which masking a user's name would damage.
 _KEPT = {"kind", "stage", "verdict", "direction", "points_at", "origin", "level", "better", "data"}
 
 
 def public_copy(bundle: Bundle) -> Bundle:
-    """Without secrets, home folders, or the folder in which TVM is installed."""
+    """Return a copy without secrets, home folders, or the folder in which TVM is installed."""
     tvm = bundle.environment.tvm
     folders = [tvm.checkout.path if tvm.checkout else "", re.sub(r"[\\/]tvm[\\/]?$", "", tvm.path or "")]
     roots = [remove_homes(folder) + slash for folder in folders if len(folder) > 1 for slash in "/\\"]

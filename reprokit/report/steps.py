@@ -1,4 +1,4 @@
-"""Steps to reproduce: the files, the commands that run them without reprokit, and the shape boundary."""
+"""Write an issue's steps to reproduce: the files, the commands that run them, and which shapes fail."""
 
 import re
 import shlex
@@ -22,7 +22,7 @@ _MOST_OPEN_LINES = 80
 
 
 def file_names(reproducer: Reproducer) -> list[str]:
-    """The script that the command runs comes first."""
+    """List the reproducer's files, starting with the script that the command runs."""
     return sorted([*reproducer.files, *reproducer.data], key=lambda name: name not in reproducer.command)
 
 

@@ -1,4 +1,4 @@
-"""Jinja templates: the two in `templates/`, or the user's own."""
+"""Load an issue's Jinja template, which is either one of those in `templates/` or the user's own."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path

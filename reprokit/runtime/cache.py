@@ -1,4 +1,4 @@
-"""The cache folder, and entries in it that are either whole or absent."""
+"""Find the cache folder, and make entries in it that are never seen half made."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ def cache_folder(*parts: str) -> Path:
 
 
 def digest(*values: object) -> str:
-    """A short stable key for JSON-like values."""
+    """Return a short key for JSON-like values, which is the same in every process."""
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
@@ -41,7 +41,8 @@ def entry_lock(entry: Path) -> "FileLock":
 def ensure_entry(kind: str, name: str, fill: Callable[[Path], None]) -> Path:
     """Return the folder `kind/name`, calling `fill` on it unless an earlier call finished.
 
-    The marker is written last, so what a killed run left is discarded. Its time is the last use.
+    A marker file is written last, so what a killed run left is discarded. The marker's time tells when the
+    entry was last used.
     """
     entry = cache_folder(kind) / name
     with entry_lock(entry):

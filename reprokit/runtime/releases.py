@@ -87,7 +87,9 @@ def require_release(text: str) -> Release:
         return release
     versions, wanted = [release.version for release in list_releases()], parse_version(text)
     if wanted is None:
-        raise InputError(f"{text!r} is neither a version nor an interpreter; releases: {', '.join(versions)}")
+        raise InputError(
+            f"{text!r} is neither a version nor an interpreter. The releases are {', '.join(versions)}"
+        )
     below = sum(Version(version) < wanted for version in versions)
     start = max(min(below - _NEAR_SHOWN // 2, len(versions) - _NEAR_SHOWN), 0)
     hint = "; older ones have to be built: see `reprokit bisect --help`" if not below else ""

@@ -1,4 +1,4 @@
-"""How often to repeat a run before a failure's absence means anything."""
+"""Work out how often a run must pass before we believe that a flaky failure is gone."""
 
 import math
 
@@ -8,10 +8,10 @@ MOST_REPEATS_IF_STEADY = 5
 
 
 def chance_of_missing(runs: int, failures: int, passes: int, flaky: float = 1.0) -> float:
-    """The chance that a bug which showed `failures` times in `runs` hides for `passes` runs in a row.
+    """Return the chance that a bug which showed `failures` times in `runs` then hides for `passes` runs.
 
     The rate is itself an estimate, so this averages over the rates that fit (a beta posterior, flat prior).
-    A bug that showed every time may still be flaky: `flaky` is how likely that was before any run.
+    A bug that showed every time may still be flaky. `flaky` is how likely we thought that before any run.
     """
     a, b = failures + 1, runs - failures + 1
     if failures >= runs:
@@ -21,7 +21,7 @@ def chance_of_missing(runs: int, failures: int, passes: int, flaky: float = 1.0)
 
 
 def passes_needed(runs: int, failures: int, confidence: float = CONFIDENCE, flaky: float = 0.0) -> int:
-    """How many clean runs in a row make a pass."""
+    """Return how many runs in a row must pass before the verdict is `passed`."""
     most = MOST_REPEATS_IF_STEADY if failures >= runs else MOST_REPEATS
     enough = (n for n in range(1, most) if chance_of_missing(runs, failures, n, flaky) <= 1 - confidence)
     return next(enough, most)

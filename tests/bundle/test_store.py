@@ -105,7 +105,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n
         ("[" * 40 + "]" * 40, "nested deeper than the limit of 32"),
         (LAUGHS, "over the limit of 1,000,000 values"),
         ("a: &a x\nb: [" + "*a, " * 2000 + "]", "1,000 aliases"),
-        ("a: &a [*a]", "names nothing complete"),
+        ("a: &a [*a]", "does not refer to a value that ended before it"),
         ("? [a]\n: b", "a key must be text"),
     ],
     ids=lambda value: value[:20],

@@ -1,4 +1,4 @@
-"""What differs between two bundles, likeliest cause first. Only their text is read; nothing is run."""
+"""List what differs between two bundles, with the likeliest cause first. Nothing in them is run."""
 
 import hashlib
 import re
@@ -53,7 +53,7 @@ def likelihood(difference: Difference) -> str:
 
 
 def _with_evidence(difference: Difference, messages: str) -> Difference:
-    """A setting that an error spells out is the first to look at. Short names turn up by chance."""
+    """Rank a setting first if an error message names it. A plain word does not count: it may be there by chance."""
     name = difference.name
     is_distinctive = difference.area in _NAMED_BY_ERRORS and bool(re.search(r"[_.-]", name))
     if is_distinctive and re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", messages):
@@ -71,7 +71,7 @@ def _compare_reproducers(found: Comparison, first: Bundle, second: Bundle) -> No
     a, b = first.reproducer, second.reproducer
     if not found.both_know(_AREA, " ".join(a.command), " ".join(b.command)):
         return
-    # Two runs of one script can shrink to different sizes; that follows from the cause and is not it.
+    # Two runs of one script can shrink to different sizes. That is an effect of the cause, not the cause.
     weight = Weight.EFFECT if _shrank_from_one_script(first, second) else Weight.PROGRAM
     partners = _partners(a, b)
     renamed = [partners.get(word, word) for word in a.command]
@@ -94,7 +94,7 @@ def _compare_reproducers(found: Comparison, first: Bundle, second: Bundle) -> No
 
 
 def _partners(a: Reproducer, b: Reproducer) -> dict[str, str]:
-    """For each file of `a`, that of `b` with the same name, text or place in the command."""
+    """Pair each file of `a` with the file of `b` that has the same name, text or place in the command."""
     partners = {name: name for name in a.files if name in b.files}
     alike = [(first, second) for first in a.files for second in b.files if a.files[first] == b.files[second]]
     for first, second in [*alike, *zip(a.command, b.command, strict=False)]:

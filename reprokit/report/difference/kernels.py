@@ -1,4 +1,4 @@
-"""How the kernels of two bundles differ: targets, pass configuration, arguments and generated code."""
+"""Compare the kernels of two bundles: their targets, pass configuration, arguments and generated code."""
 
 import re
 
@@ -21,7 +21,7 @@ def kinds_built_for(kernels: list[Kernel]) -> set[str]:
 def _pairs(
     a: list[Kernel], b: list[Kernel]
 ) -> tuple[list[tuple[Kernel, Kernel]], list[Kernel], list[Kernel]]:
-    """By name where names agree, and otherwise in the order of building."""
+    """Pair the kernels by name, and then by the order of building. Also return those left over on each side."""
     pairs, a, b = [], list(a), list(b)
     for by_name in (True, False):
         for first in list(a):

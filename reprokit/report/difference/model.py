@@ -1,4 +1,4 @@
-"""One difference between two bundles, and the rules for what is only noise."""
+"""The record of a difference between two bundles, and the rules for ignoring noise."""
 
 import difflib
 import re
@@ -12,7 +12,7 @@ _CONTEXT = 2
 
 
 class Weight(IntEnum):
-    """How likely a difference is to explain why two runs end differently. An order, not a probability."""
+    """Ranks how likely a difference is to explain why two runs end differently. It is not a probability."""
 
     EFFECT = 0
     UNUSED = 1
@@ -32,7 +32,7 @@ class Difference:
     name: str
     a: str | None
     b: str | None
-    """None on a side where the thing is absent, and on both when `patch` tells the difference."""
+    """A side is None when it lacks the thing. Both are None when `patch` shows the difference."""
     weight: Weight
     patch: str | None = None
 
@@ -41,7 +41,7 @@ class Difference:
 class Comparison:
     differences: list[Difference] = field(default_factory=list)
     not_compared: list[str] = field(default_factory=list)
-    """What only one of the bundles knows."""
+    """These things are known to only one of the bundles."""
 
     def add(self, area: str, name: str, a: str | None, b: str | None, weight: Weight) -> None:
         if a != b:
@@ -67,7 +67,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _patch(a: list[str], b: list[str]) -> list[str]:
-    """difflib is quadratic, so it sees a window that opens at the first difference."""
+    """difflib takes quadratic time, so compare only a limited number of lines from the first difference on."""
     if a == b:
         return []
     unequal = (index for index, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1])

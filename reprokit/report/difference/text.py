@@ -1,4 +1,4 @@
-"""A comparison of two bundles, for the terminal."""
+"""Write a comparison of two bundles for the terminal."""
 
 from itertools import groupby
 

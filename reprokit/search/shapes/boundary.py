@@ -1,4 +1,4 @@
-"""The boundary of a failure: the nearest passing shapes, and a rule that every trial supports."""
+"""Find the boundary of a failure: the nearest passing shapes, and a rule that fits every trial."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -26,11 +26,11 @@ class Condition:
 
 
 ShapeRule = tuple[Condition, ...]
-"""A shape fails exactly when all of them hold."""
+"""A rule says that a shape fails exactly when all of its conditions hold."""
 
 
 def nearest_passing(seen: Mapping[Shape, Verdict], best: Shape) -> list[Shape]:
-    """The closest passing shape in each direction, those that change fewer sizes first."""
+    """Return the closest passing shape in each direction, among those that change the fewest sizes."""
 
     def distance(shape: Shape) -> tuple[int, int, Shape]:
         steps = [abs(value - other) for value, other in zip(shape, best, strict=True)]
@@ -55,7 +55,7 @@ class Boundary:
         self._may_run = may_run
 
     def explore(self) -> str | None:
-        """A rule in words, once it has predicted trials that it was not drawn from."""
+        """Return a rule in words, but only after it has predicted new trials correctly."""
         self._probe_neighbours()
         for _ in range(MOST_CHALLENGES):
             rule = self._simplest_rule()
@@ -76,7 +76,7 @@ class Boundary:
     def _probe_neighbours(self) -> None:
         search = self._search
         self._run(shape for axis in self._names for shape in self._neighbours(axis))
-        # A whole number of tiles is where a missing tail guard stops mattering.
+        # A loop that lacks a bounds check often passes when its size is a multiple of the tile, so try that.
         tiles = (32, 128)
         self._run(
             shape
@@ -92,20 +92,24 @@ class Boundary:
         yield from islice(filter(self._may_run, above), 1)
 
     def _challenges(self, rule: ShapeRule) -> Iterator[Shape]:
-        """Shapes on both sides of each condition, where a rule that fits by chance would break."""
+        """Yield shapes on both sides of each condition. They would break a rule that fits only by chance."""
         search = self._search
         for condition in rule:
             for axis in condition.axes:
-                yield from self._along(axis, _telling_values(search.value(axis), condition.modulus))
+                yield from self._along(axis, _values_to_test(search.value(axis), condition.modulus))
                 yield from self._with_the_others_moved(axis)
-            # As many elements in one row, which tells a product from two separate limits.
+            # Put all the elements in one row. This tells a limit on the product from a limit on each size.
             for first, second in permutations(condition.axes[:3], 2):
                 yield moved(search.best, {first: 1, second: search.value(first) * search.value(second) + 1})
         for growth in (1, 2, 5):
             yield moved(search.best, {axis: search.value(axis) + growth for axis in self._names})
 
     def _with_the_others_moved(self, axis: Axis) -> Iterator[Shape]:
-        """Just under the edge with the others large, on a whole tile with them odd or even, and square."""
+        """Yield shapes that show whether the limit on `axis` depends on the other sizes.
+
+        The first is just under the limit, with the others large. The second is a multiple of every tile, with
+        the others one larger. The rest raise one other size to equal this one.
+        """
         search, value = self._search, self._search.value(axis)
         larger = {other: 4 * search.value(other) + 3 for other in self._names}
         yield moved(search.best, {**larger, axis: value - 1})
@@ -116,7 +120,7 @@ class Boundary:
         )
 
     def _trials(self) -> tuple[list[Shape], list[Shape]]:
-        """Another failure counts against a rule too: it must not promise this one there."""
+        """Return the failing shapes and the others. A shape that fails in a different way is among the others."""
         seen = self._search.seen
         failing = [shape for shape in seen if seen[shape] == "reproduced"]
         return failing, [shape for shape in seen if seen[shape] in ("passed", "different")]
@@ -137,7 +141,7 @@ class Boundary:
         return None
 
     def _conditions(self, failing: Sequence[Shape]) -> Iterator[Condition]:
-        """The plainest first, since the first of those that fit equally well is kept."""
+        """Yield the simplest conditions first, because the first is kept when several fit equally well."""
         names = self._names
         for axis in names:
             yield _at_least(failing, {axis: names[axis]})
@@ -167,7 +171,7 @@ def _next_multiple(value: int, step: int) -> int:
     return (value // step + 1) * step
 
 
-def _telling_values(value: int, modulus: int) -> list[int]:
+def _values_to_test(value: int, modulus: int) -> list[int]:
     values = [value + 1, value + 2, 2 * value + 1, 3 * value]
     if modulus:
         edge = _next_multiple(value, modulus)

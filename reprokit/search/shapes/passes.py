@@ -12,7 +12,7 @@ from itertools import combinations, islice, takewhile
 from reprokit.search.shapes.search import Axis, Shape, ShapeSearch, elements, moved, order
 
 TILES = (2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
-"""Remainders by these decide how a schedule splits a loop."""
+"""Schedules split loops by these factors, so a size's remainder by one of them often decides the failure."""
 EVERY_VALUE_UP_TO = 12
 MOST_PAIRS = 28
 MOST_SHAPES_IN_A_PAIR_SWEEP = 80
@@ -23,7 +23,7 @@ MOST_FACTORS_LISTED = 20_000
 
 
 def minimise(search: ShapeSearch) -> None:
-    """Run the passes, cheapest first, and start again after each improvement until none has one."""
+    """Run the passes, cheapest first. Start again after each improvement, and stop when no pass finds one."""
     passes = [try_small_shapes, lower_each, lower_together, trade_pairs, sweep_pairs, sweep_all]
     while any(_improves(search, run) for run in passes):
         pass
@@ -36,9 +36,9 @@ def _improves(search: ShapeSearch, run: Callable[[ShapeSearch], None]) -> bool:
 
 
 def try_small_shapes(search: ShapeSearch) -> None:
-    """Make every size small at once: first to a cap, then keeping its remainder."""
+    """Make every size small at once, either by capping it or by keeping only its remainder by a tile."""
     least = _lowered(search, lambda value: 0)
-    # Alone, because it often fails and is then the end of the search.
+    # The smallest shape is tried by itself, because it often fails, and that ends the search.
     if search.try_in_turn([least]):
         return
     caps = [_capped(search, cap) for cap in (3, *TILES[:7])]
@@ -56,7 +56,7 @@ def _with_remainders(search: ShapeSearch, tile: int) -> Shape:
 
 def _lowered(search: ShapeSearch, target: Callable[[int], int]) -> Shape:
     shape = search.best
-    # Twice, because a size that must divide another frees it by moving.
+    # Go round twice. If one size must divide another, lowering it may let the other go lower too.
     for axis in search.movable() * 2:
         shape = search.space.at_least(shape, axis, target(search.value(axis)))
     return shape
@@ -122,7 +122,7 @@ def _divisors(value: int) -> list[int]:
 
 
 def _bisect(search: ShapeSearch, steps: range, at: Callable[[int], Shape]) -> None:
-    """Find where failing starts, given that `at` grows with its step and fails at the last one."""
+    """Find the first step that fails. `at` gives a larger shape for a larger step, and the last step fails."""
     below, failing = -1, len(steps) - 1
     while failing - below > 1:
         parts = min(search.width + 1, failing - below)
@@ -165,7 +165,7 @@ def sweep_pairs(search: ShapeSearch) -> None:
 
 
 def sweep_all(search: ShapeSearch) -> None:
-    """Try the smallest shapes outright: all of them, else those up to half the size, else the first few."""
+    """Try every smaller shape. If there are too many, try those up to half the size, or else the smallest few."""
     for group in (search.movable(), search.space.axes):
         shapes = list(islice(_smaller_shapes(search, group), MOST_SHAPES_IN_A_SWEEP + 1))
         if len(list(search.untried(shapes))) > SHAPES_IN_A_PARTIAL_SWEEP:
@@ -188,7 +188,7 @@ def _smaller_shapes(search: ShapeSearch, group: Sequence[Axis]) -> Iterator[Shap
 
 
 def _ascending(search: ShapeSearch, group: Sequence[Axis]) -> Iterator[Shape]:
-    """Every shape that differs from the best only on `group`, smallest first."""
+    """Yield every shape that differs from the best one only on `group`, smallest first."""
     least = moved(search.best, {axis: search.space.least(axis) for axis in group})
     # Each shape is reached once, because an axis grows only while no later one has.
     waiting = [(order(least), least, 0)]

@@ -1,4 +1,4 @@
-"""The state of a search for the smallest failing shape: one ordering, and one gate that accepts."""
+"""The state of a search for the smallest failing shape. It defines "smaller", and accepts improvements."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,13 +8,13 @@ from itertools import islice
 from reprokit.bundle.base import Verdict
 
 Shape = tuple[int, ...]
-"""One value for each size."""
+"""A shape has one value for each size in the script."""
 
 Axis = tuple[int, ...]
-"""The positions in a shape that move as one."""
+"""An axis lists the positions in a shape that always change together."""
 
 Ask = Callable[[Sequence[Shape]], Sequence[Verdict]]
-"""Runs the shapes, at once if it can. It ends a search by raising."""
+"""This callback runs the shapes, in parallel if it can. It may raise an exception to end the search."""
 
 MOST_STEPS_TO_AN_ALLOWED_VALUE = 4096
 
@@ -24,7 +24,7 @@ def elements(shape: Shape) -> int:
 
 
 def order(shape: Shape) -> tuple[int, int, Shape]:
-    """What "smaller" means: fewer elements, then the lesser sum, then the lesser leading sizes."""
+    """A shape is smaller if it has fewer elements. Ties go to the lower sum, and then to the lower first sizes."""
     return elements(shape), sum(shape), shape
 
 
@@ -55,7 +55,7 @@ class Space:
         return within and self.is_sound(shape)
 
     def at_least(self, shape: Shape, axis: Axis, value: int) -> Shape:
-        """`shape` with the first allowed value from `value` up, or unchanged when there is none."""
+        """Set `axis` to the first allowed value from `value` up. Return `shape` unchanged if there is none."""
         start = max(value, self.least(axis))
         stop = min(self.most(axis) + 1, start + MOST_STEPS_TO_AN_ALLOWED_VALUE)
         candidates = (moved(shape, {axis: other}) for other in range(start, stop))
@@ -63,7 +63,7 @@ class Space:
 
 
 class ShapeSearch:
-    """Invariant: `best` was seen to fail, and no smaller allowed shape in `seen` was."""
+    """`best` is always the smallest allowed shape that has been seen to fail."""
 
     def __init__(self, start: Shape, space: Space, ask: Ask, width: int = 1) -> None:
         self.best = start
@@ -77,12 +77,12 @@ class ShapeSearch:
         return self.best[axis[0]]
 
     def movable(self) -> list[Axis]:
-        """The axes that are above their least value, largest first."""
+        """Return the axes that are above their least value, largest first."""
         axes = [axis for axis in self.space.axes if self.value(axis) > self.space.least(axis)]
         return sorted(axes, key=self.value, reverse=True)
 
     def run(self, shapes: Iterable[Shape]) -> None:
-        """The one gate: only `reproduced` and smaller is accepted, and no shape is asked about twice."""
+        """Try the shapes that are new. Only here does `best` change, and only to a smaller shape that reproduced."""
         new = [shape for shape in dict.fromkeys(shapes) if shape not in self.seen]
         if new:
             self.seen.update(zip(new, self._ask(new), strict=True))
@@ -90,7 +90,7 @@ class ShapeSearch:
         self.best = min([self.best, *failing], key=order)
 
     def untried(self, shapes: Iterable[Shape]) -> Iterator[Shape]:
-        """Those of `shapes` that would be an improvement, and about which nothing is known."""
+        """Yield those of `shapes` that have not been tried and would be an improvement."""
         for shape in shapes:
             if shape not in self.seen and order(shape) < order(self.best) and self.space.allows(shape):
                 yield shape
