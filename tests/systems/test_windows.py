@@ -125,10 +125,15 @@ def test_an_issue_that_is_sent_to_a_file_is_utf8(kinds):
     assert "print('\\u2713')" in (issue := reprokit(kinds / "check mark", "issue")) and "\u2713" in issue
 
 
-def test_a_builds_whole_process_tree_is_ended(tmp_path):
+def test_a_build_runs_and_its_whole_process_tree_can_be_ended(tmp_path):
     code = """
-import sys, psutil
-from reprokit.builder.sandbox import Host
+import pathlib, sys, psutil
+from reprokit.builder.native.job import Job
+from reprokit.builder.sandbox import Host, perform
+failing = [sys.executable, "-Xutf8", "-c", "exit('error: ' + chr(0x2717))"]
+job = Job("build", "result.json", source=str(pathlib.Path.cwd()), command=failing)
+result = perform(Host(), job, pathlib.Path("log"), print)
+assert result.error == "error: " + chr(0x2717), result
 child = "import subprocess, sys; p = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)']);"
 lines = Host().start(["-u", "-c", child + "print(p.pid); p.wait()"], [], [])
 compiler = psutil.Process(int(next(lines)))
