@@ -24,6 +24,7 @@ from reprokit.progress import Progress, Update, silent
 from reprokit.runtime import trust
 from reprokit.runtime.model import Runtime
 from reprokit.shrink import setting
+from reprokit.shrink.saving import refresh_findings
 
 LEAST_DEFAULT_BUDGET = 300.0
 _RUNS_IN_A_BUDGET = 12
@@ -106,8 +107,7 @@ def _save(path: Path, start: Bundle, isolator: Isolator, passes_on: str | None) 
         if isolator.standalone:
             was_trusted, stale = trust.is_trusted(bundle), {finding.rule for finding in diagnose(bundle)}
             _take(bundle, isolator.standalone, passes_on)
-            kept = [finding for finding in bundle.findings if finding.rule not in stale]
-            bundle.findings = [*diagnose(bundle), *kept]
+            refresh_findings(bundle, stale)
             if was_trusted:
                 trust.remember(bundle)
 

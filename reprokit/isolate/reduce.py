@@ -210,14 +210,14 @@ class Reducer:
         while True:
             sizes = _Sizes(self.best)
             axes = [axis for axis in sizes.tied(sizes.dimensions) if sizes.shape[axis[0]] not in stuck]
-            if not axes or sizes.shape[axes[-1][0]] <= 4:
+            if not axes:
                 return
             size = sizes.shape[axes[-1][0]]
             halved = tuple((size + 1) // 2 if at in axes[-1] else n for at, n in enumerate(sizes.shape))
             alone = [
                 tuple(halved[at] if at == one else n for at, n in enumerate(sizes.shape)) for one in axes[-1]
             ]
-            shapes = [halved, *(alone if len(alone) == 2 else [])]
+            shapes = [halved, *(alone if len(alone) == 2 and size > 4 else [])]
             if not any(
                 self._take(sizes.at(shape, from_end=end)) for shape in shapes for end in (False, True)
             ):

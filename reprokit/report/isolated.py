@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import textwrap
 from collections.abc import Callable, Sequence
 
 from reprokit.bundle.isolated import Isolated, ModelNode
@@ -90,5 +91,5 @@ def only_kernel(name: str, text: str) -> str:
     for any_kernel, this_kernel in patterns:
         parts = [found[0] for found in re.finditer(this_kernel, text, re.MULTILINE)]
         if parts and len(re.findall(any_kernel, text, re.MULTILINE)) > len(parts):
-            return "\n".join(parts)
+            return textwrap.dedent("\n".join(parts)).strip() + "\n"
     return text

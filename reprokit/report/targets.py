@@ -10,12 +10,9 @@ def kernels_of_interest(bundle: Bundle) -> list[Kernel]:
     unbuilt = [kernel for kernel in bundle.kernels if not kernel.built]
     launched = [kernel for kernel in bundle.kernels if kernel.launched]
     # A Relax module is what gets launched, but the generated code is with the TIR that was built from it.
-    if (
-        launched
-        and launched[0].level == "relax"
-        and sum(each.level == "relax" for each in bundle.kernels) == 1
-    ):
-        launched += [kernel for kernel in bundle.kernels if kernel.level == "tir" and not kernel.launched][:1]
+    alike = [kernel for kernel in bundle.kernels if launched and kernel.target == launched[0].target]
+    if [kernel for kernel in alike if kernel.level == "relax"] == launched[:1]:
+        launched += [kernel for kernel in alike if kernel.level == "tir" and not kernel.launched][:1]
     return unbuilt or launched or bundle.kernels
 
 

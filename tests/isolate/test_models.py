@@ -1,0 +1,127 @@
+"""Whole models on real wheels, through the command line."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+MODELS = Path(__file__).parents[1] / "cases" / "models"
+
+pytestmark = pytest.mark.slow
+
+LOAD_ONLY = 'import onnx\nfrom tvm.relax.frontend.onnx import from_onnx\n\nfrom_onnx(onnx.load("big.onnx"))\n'
+WRONG_PASS = """\
+import numpy as np
+import tvm
+from tvm import relax
+from tvm.script import relax as R
+
+
+@R.function
+def main(x: R.Tensor((1, 2), "float32"), w: R.Tensor((2, 2), "float32"), b: R.Tensor((2,), "float32")):
+    with R.dataflow():
+        y = R.matmul(x, R.add(w, b))
+        R.output(y)
+    return y
+
+
+x, w, b = (np.random.rand(*shape).astype("float32") for shape in [(1, 2), (2, 2), (2,)])
+passes = [relax.transform.CanonicalizeBindings(), relax.transform.ExpandMatmulOfSum()]
+mod = tvm.transform.Sequential(passes)(tvm.IRModule({"main": main}))
+vm = relax.VirtualMachine(tvm.compile(mod, target="llvm"), tvm.cpu())
+np.testing.assert_allclose(vm["main"](*map(tvm.runtime.tensor, (x, w, b))).numpy(), x @ (w + b), rtol=1e-4)
+"""
+
+
+@pytest.fixture
+def capture(cli, tmp_path):
+    def run(python, *words):
+        done = cli("capture", "--python", python, "--budget", 3000, *words, cwd=tmp_path, timeout=3000)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return cli("show", "--json", cwd=tmp_path).json()
+
+    return run
+
+
+def make_file(python, case, before, folder):
+    """Run only the part of a case that saves its model."""
+    source = (MODELS / case).read_text().partition(before)[0]
+    lines = [line for line in source.splitlines() if "tvm" not in line]
+    subprocess.run([python, "-c", "\n".join(lines)], cwd=folder, check=True)
+
+
+def test_a_model_file_with_no_script_comes_down_to_one_negative_value(capture, tvm_python, tmp_path):
+    python = tvm_python("0.25.0.post1", "onnx")
+    make_file(python, "onnx_cnn_lppool_wrong.py", "\nmodel = onnx.load", tmp_path)
+    bundle = capture(python, "model.onnx")
+    found = bundle["isolated"]
+    assert (found["operators"], found["nodes"], found["model_nodes"]) == (["LpPool"], 1, 16)
+    assert (found["shown_by"], found["pass"], found["inputs"]) == (
+        "correction",
+        None,
+        ["float32[1, 1, 1, 1]"],
+    )
+    assert "x = np.array([-" in bundle["reproducer"]["files"]["repro.py"]
+    assert not bundle["reproducer"]["data"]
+    assert list(bundle["shrink"]["original"]["data"]) == ["model.onnx"]
+
+
+def test_a_model_too_large_for_the_bundle_is_reduced_where_it_lies(capture, cli, tvm_python, tmp_path):
+    python = tvm_python("0.26.0", "onnx")
+    make_file(python, "onnx_big_file_import_error.py", "\nfrom_onnx(", tmp_path)
+    (tmp_path / "load.py").write_text(LOAD_ONLY)
+    bundle = capture(python, "load.py")
+    assert bundle["isolated"]["places"] == [{"operator": "Min", "name": "/head/Min", "position": 10}]
+    assert (tmp_path / "repro.yaml").stat().st_size < 100_000
+    (tmp_path / "big.onnx").unlink()
+    cli("replay", "--python", python, "--backend", "venv", cwd=tmp_path)
+    assert [each["verdict"] for each in cli("show", "--json", cwd=tmp_path).json()["replays"]] == [
+        "reproduced"
+    ]
+
+
+def test_the_pass_is_named_with_unseeded_inputs_and_a_small_script_is_kept(capture, tvm_python, tmp_path):
+    (tmp_path / "small.py").write_text(WRONG_PASS)
+    bundle = capture(tvm_python(), "small.py")
+    found = bundle["isolated"]
+    assert (found["pass"], found["cured_without"]) == ("ExpandMatmulOfSum", ["ExpandMatmulOfSum"])
+    assert found["operators"] == ["relax.add", "relax.matmul"]
+    assert (found["ir_before"].count("R.matmul"), found["ir_after"].count("R.matmul")) == (1, 2)
+    assert list(bundle["reproducer"]["files"]) == ["small.py"]
+
+
+def test_nothing_is_blamed_when_the_scripts_own_reference_is_wrong(cli, tvm_python, tmp_path):
+    """The pass really is faulty here too, but curing it does not make this check pass."""
+    from reprokit.isolate.job import isolate
+
+    (tmp_path / "small.py").write_text(WRONG_PASS.replace("x @ (w + b)", "x @ w + 7"))
+    cli("capture", "--no-shrink", "--python", tvm_python(), "small.py", cwd=tmp_path)
+    bundle = isolate(tmp_path / "repro.yaml", budget=3000)
+    assert bundle.isolated is None
+    assert bundle.isolation_notes[0].startswith("Suspected, but not shown: relax.add")
+
+
+@pytest.mark.parametrize(
+    ("case", "operators", "kernel", "pass_name"),
+    [
+        ("torch_cnn_adaptive_pool_wrong", ["aten.adaptive_avg_pool2d"], "adaptive_avg_pool2d", None),
+        ("relax_mlp_pass_wrong", ["relax.add", "relax.matmul"], None, "ExpandMatmulOfSum"),
+        (
+            "relax_nn_ranker_cuda_compile",
+            ["relax.multiply", "relax.sum"],
+            "fused_multiply_sum",
+            "ApplyDefaultSchedule",
+        ),
+        ("model_bad_index", ["aten.gather"], "gather", None),
+    ],
+)
+def test_the_larger_models(capture, tmp_path, case, operators, kernel, pass_name):
+    if not (python := os.environ.get("REPROKIT_TEST_TORCH")):
+        pytest.skip("REPROKIT_TEST_TORCH names no interpreter with torch and TVM 0.26.0")
+    if case == "model_bad_index" and not shutil.which("nvidia-smi"):
+        pytest.skip("this machine has no GPU")
+    found = capture(python, shutil.copy(MODELS / f"{case}.py", tmp_path))["isolated"]
+    assert (found["operators"], found["kernel"], found["pass"]) == (operators, kernel, pass_name)
+    assert found["standalone"]
