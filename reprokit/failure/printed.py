@@ -191,7 +191,15 @@ def still_far_off(printed: Printed, output: str) -> Failure | None:
     return wrong_output(Printed(wrong="\n".join(dict.fromkeys(lines)))) if lines else None
 
 
-def against_own_reference(printed: Printed, output: str) -> tuple[Shown, Failure | None] | None:
+def _has_stale_reference(claim: Claim, result: Reading, reference: Reading) -> bool:
+    """When only TVM's side has moved, the reference may be a constant that was right for the old inputs."""
+    is_unmoved = claim.right is not None and claim.same(reference.values, claim.right.values)
+    return is_unmoved and not claim.same(result.values, claim.wrong.values)
+
+
+def against_own_reference(
+    printed: Printed, output: str, *, is_random: bool
+) -> tuple[Shown, Failure | None] | None:
     """For a run with other inputs: whether the lines that were wrong differ from their reference again.
 
     None when the run printed no reference for them.
@@ -200,7 +208,11 @@ def against_own_reference(printed: Printed, output: str) -> tuple[Shown, Failure
     found = [(claim, a, b) for claim in claims_of(printed) for a, b in _printed_pairs(claim, readings)]
     if not found:
         return None
-    wrong = [(a, b) for claim, a, b in found if claim.differ_as_much(a.values, b.values)]
+    wrong = [
+        (a, b)
+        for claim, a, b in found
+        if claim.differ_as_much(a.values, b.values) and (is_random or not _has_stale_reference(claim, a, b))
+    ]
     if wrong:
         return "wrong", _of_pairs(list(dict.fromkeys(wrong)))
     return "right" if all(claim.agree(a.values, b.values) for claim, a, b in found) else "other", None

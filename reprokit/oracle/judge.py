@@ -21,7 +21,7 @@ from reprokit.oracle.obstacles import (
     is_incompatible,
     is_unavailable,
 )
-from reprokit.oracle.results import has_random_inputs, judge_output, unchecked
+from reprokit.oracle.results import judge_output, unchecked
 from reprokit.oracle.route import checkpoint_of, follows, route_of
 from reprokit.probe.events import CudaChecked, DeviceFacts, ImportedTvm, TuningStep
 from reprokit.probe.settings import ProbeSettings
@@ -94,13 +94,10 @@ class Judge:
         return None if ending else next(crashes, None)
 
     def _by_output(self, told: Printed, outcome: Outcome) -> Judgement:
-        other_inputs = self._form != self._bundle.reproducer or has_random_inputs(self._form)
         ending = outcome.failure
         if ending and is_incompatible(ending):
             return self._on_other(ending)
-        verdict, detail = judge_output(
-            told, outcome, other_inputs=other_inputs, guessed=self._recorded.partial
-        )
+        verdict, detail = judge_output(told, outcome, self._bundle, self._form)
         hidden = self._by_caught_errors(outcome)
         # A script that swallows a missing name may print its untouched buffers, which can look like the bug.
         if verdict == "reproduced" and not (hidden and hidden.verdict == "incompatible"):

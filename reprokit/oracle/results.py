@@ -4,6 +4,7 @@ import re
 
 from reprokit.bundle.base import Verdict
 from reprokit.bundle.failure import Failure, Printed
+from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.execute.outcome import Outcome
 from reprokit.failure import printed as printing
@@ -17,28 +18,29 @@ _ROUNDING_ERROR = 1e-5
 _ASSERTS = re.compile(r"^\s*(?:assert\b|[\w.]*assert_\w+\()", re.MULTILINE)
 
 
-def has_random_inputs(form: Reproducer) -> bool:
+def _has_random_inputs(form: Reproducer) -> bool:
     source = "\n".join(form.files.values())
     return bool(_RANDOM.search(source)) and not _SEEDED.search(source)
 
 
-def judge_output(
-    told: Printed, outcome: Outcome, *, other_inputs: bool, guessed: bool
-) -> tuple[Verdict, str]:
-    """With other inputs the values change, so a result is held against the reference that the run prints.
-
-    `guessed` says that we picked the lines out of a report, and that no user named them.
-    """
+def judge_output(told: Printed, outcome: Outcome, bundle: Bundle, form: Reproducer) -> tuple[Verdict, str]:
+    """With other inputs the values change, so a result is held against the reference that the run prints."""
+    is_random = _has_random_inputs(form)
+    other_inputs = is_random or form != bundle.reproducer
     if other_inputs and (again := printing.still_far_off(told, outcome.output)):
         return "reproduced", outcome.adopt(again).message
-    if other_inputs and (own := printing.against_own_reference(told, outcome.output)):
+    if other_inputs and (own := printing.against_own_reference(told, outcome.output, is_random=is_random)):
         if own[1]:
             return "reproduced", outcome.adopt(own[1]).message
-        return ("passed", "") if own[0] == "right" else ("different", "the results differ, but by much less")
+        return ("passed", "") if own[0] == "right" else ("different", "the results differ in another way")
     shown, why = printing.compare(told, outcome.output)
     if shown != "wrong":
         return ("passed", "it printed the expected output") if shown == "right" else ("different", why)
-    if guessed and printing.is_unexplained(told) and not printing.ends_with(told, outcome.output):
+    if (
+        bundle.failure.partial
+        and printing.is_unexplained(told)
+        and not printing.ends_with(told, outcome.output)
+    ):
         return (
             "different",
             "it printed the report's lines and then more, and the report gives no right output",

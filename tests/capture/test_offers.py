@@ -99,3 +99,11 @@ def test_a_pass_needs_the_comparison_to_be_made(tmp_path, monkeypatch, result, e
     form = bundle.reproducer.model_copy(update={"files": bundle.reproducer.files | helper})
     judge, runtime = Judge(bundle, form), Runtime("here", Path(sys.executable))
     assert judge(run_trial(form, runtime, LocalBackend(), probe=judge.probe_settings)).verdict == expected
+
+
+def test_a_smaller_shape_is_not_held_against_a_constant(tmp_path, monkeypatch):
+    script = "print('expected:', 66)\nprint('got:', sum(range(13)))"
+    bundle = capture(tmp_path, monkeypatch, script, fail_if="unequal", confirm=False).bundle
+    form = bundle.reproducer.model_copy(update={"files": {"main.py": script.replace("13", "2")}})
+    outcome = run_trial(form, Runtime("here", Path(sys.executable)), LocalBackend())
+    assert Judge(bundle, form)(outcome).verdict == "different"
