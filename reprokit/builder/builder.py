@@ -53,6 +53,7 @@ class Builder:
             recipe = replace(recipe, plain=True)
         self.repository, self.recipe = repository, recipe
         self.store = open_store(recipe.store, say) if recipe.store else None
+        self._shared: Shared | None = None
         self._variables, self._say = variables or {}, say
         self._sandbox, self._install, self._python = sandbox, install, python
         self.project = lru_cache(maxsize=16)(lambda commit: Project(repository, commit))
@@ -68,7 +69,7 @@ class Builder:
 
     @cached_property
     def shared(self) -> Shared:
-        return Shared(
+        self._shared = Shared(
             self.repository,
             self.recipe,
             self._sandbox,
@@ -79,6 +80,11 @@ class Builder:
             self._variables,
             self._say,
         )
+        return self._shared
+
+    @property
+    def cache_grew(self) -> bool:
+        return self._shared is not None and self._shared.cache_grew
 
     def check_tools(self, project: Project) -> list[str]:
         """Raise if this cannot be built here at all. Returns what to install to build it faster."""

@@ -25,6 +25,7 @@ class Entries:
         key, failures = address.key, self._shared.failures
 
         def fill(entry: Path) -> None:
+            self._shared.cache_grew = True
             try:
                 record = self._fetch(address, entry) or make(entry)
             except BuildFailed as failure:

@@ -71,6 +71,7 @@ class Shared:
     submodules: set[str] = field(default_factory=set)
     """Those that builds have needed so far."""
 
+    cache_grew: bool = False
     unfit: set[str] = field(default_factory=set)
     """Builds from the store that did not load here."""
 

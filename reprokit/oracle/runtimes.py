@@ -107,10 +107,10 @@ class Runtimes:
                 self._trusted or backend is None,
                 parse_size(settings.cache.max_size),
             )
-            self._leases.callback(prune, setup.cache_bytes)
             repository = Repository(revision.location, self._leases, self._progress)
             opened = open_builder(setup, repository, self._leases, self._progress)
             self._builders[revision.is_own] = (*opened, notes)
+            self._leases.callback(_prune_if_grown, opened[1], setup.cache_bytes)
         return self._builders[revision.is_own]
 
     @contextmanager
@@ -192,6 +192,12 @@ class Runtimes:
                 self._say_cost(choice, builder, request)
             else:
                 return seen.but(notes=[*seen.notes, "built without optimisation"])
+
+
+def _prune_if_grown(builder: Builder, cache_bytes: int) -> None:
+    """Measuring a large cache takes longer than replaying on a build that is in it."""
+    if builder.cache_grew:
+        prune(cache_bytes)
 
 
 def _commit_to_build(revision: Revision, builder: Builder) -> str | None:
