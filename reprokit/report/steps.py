@@ -13,7 +13,8 @@ from reprokit.bundle.versions import TORCH_INDEX, TORCH_PACKAGES, parse_version
 from reprokit.report.markdown import block, code, folded, listing, paragraphs, prose
 
 _LANGUAGES = {".py": "python", ".sh": "sh", ".json": "json", ".cu": "cuda", ".toml": "toml", ".yaml": "yaml"}
-_IMPORT = re.compile(r"^[ \t]*(?:from|import) +(\w+)", re.MULTILINE)
+# A pattern, and not a parser, so that it also sees a script that another script holds in a string.
+_IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from +(\w+)|import +([\w., ]+))", re.MULTILINE)
 _CODING_LINE = re.compile(r"\A((?:#.*\n)??#.{0,40}?coding[:=][ \t]*)[-\w.]+")
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _PUBLISHED_VARIANT = re.compile(r"cpu|xpu|cu\d+|rocm[\d.]+")
@@ -43,15 +44,21 @@ def _file(reproducer: Reproducer, name: str, first: bool) -> str:
     return folded(f"{'Script' if first else 'Another file'}, {lines:,} line{'s' * (lines != 1)}", shown)
 
 
+def _imported(reproducer: Reproducer) -> set[str]:
+    """Return the top-level modules that the files import, spelt as packages are."""
+    lists = (one or several for one, several in _IMPORT.findall("\n".join(reproducer.files.values())))
+    return {canonicalize_name(name) for names in lists for name in re.findall(r"(?:^|,) *(\w+)", names)}
+
+
 def _install_line(bundle: Bundle) -> str | None:
     """Only a released wheel can be installed this way. The line pins apache-tvm-ffi too, which changes results."""
     environment, packages = bundle.environment, bundle.environment.packages
     version = parse_version(packages.get("apache-tvm"))
     if not version or version.is_devrelease or version.local or environment.tvm.checkout:
         return None
-    imported = {
-        canonicalize_name(name) for name in _IMPORT.findall("\n".join(bundle.reproducer.files.values()))
-    }
+    imported = _imported(bundle.reproducer)
+    if imported.intersection(TORCH_PACKAGES):
+        imported.add("torch")
     # `import tvm` loads torch wherever it is installed, and a script that never names it does not need it.
     wanted = [name for name in packages if name != "torch" or "torch" in imported]
     names = sorted(wanted, key=lambda name: (not name.startswith("apache-tvm"), name))

@@ -115,3 +115,16 @@ def test_the_issues_pip_line_keeps_a_published_variant():
         bundle("2.13.0+cpu")
     )
     assert "torch==2.13.0a0\n" in steps(bundle("2.13.0a0+git1234567"))
+
+
+@pytest.mark.parametrize(
+    ("script", "is_listed"),
+    [
+        ("import numpy as np, torch.nn as nn", True),
+        ("import tvm; from torch import nn", True),
+        ("import torchvision", True),
+        ("from tvm.relax.frontend import torch", False),
+    ],
+)
+def test_the_issues_pip_line_lists_torch_however_it_is_imported(script, is_listed):
+    assert ("torch==" in steps(bundle("2.13.0+cpu", script))) == is_listed
