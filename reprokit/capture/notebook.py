@@ -38,6 +38,9 @@ def notebook_command(path: Path) -> Command:
     # The suffix keeps a notebook called tvm.ipynb or onnx.ipynb from hiding that package.
     name = re.sub(r"[^\w-]+", "_", path.stem).strip("-") + "_cells.py"
     notes = [f"The code cells of {path.name} were run from the top, as the script {name}."]
+    counts = [count for cell in notebook.cells if isinstance(count := cell.get("execution_count"), int)]
+    if counts != sorted(counts):
+        notes.append("You last ran the cells in another order, so check that this is what you saw.")
     if script.skipped:
         notes.append(f"These lines of the notebook were not run: {'; '.join(script.skipped)}")
     return Command(

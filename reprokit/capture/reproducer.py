@@ -157,7 +157,7 @@ class _Gatherer:
         return not is_tool_state
 
     def take_included(self, patterns: Sequence[str]) -> None:
-        for path in matching_files(patterns, self.run.folder):
+        for path in matching_files(patterns, Path.cwd()):
             self.take(path, self.layout.place_data(path, named_in_command=True), asked_for=True)
         for path in matching_files(
             _PROJECT_FILES.get(Path(self.run.command.words[0]).stem, ()), self.run.folder

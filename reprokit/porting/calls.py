@@ -163,7 +163,7 @@ def _is_schedulable(porter: Porter, node: ast.expr) -> bool:
     inside = set(ast.walk(owner))
     if any(isinstance(each, ast.keyword) and each.arg == _FLAG for each in inside):
         return False
-    paths = [each.path.split(".") for each in porter.script.uses if each.links[0] in inside]
+    paths = [porter.script.path(each).split(".") for each in inside if isinstance(each, ast.Name | ast.Attribute)]
     return any(parts[-2:] == ["tir", "prim_func"] or parts[-1] in _BLOCK_WORDS for parts in paths)
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from reprokit.source.file import Source, Span, parse
+from reprokit.source.file import Source, Span, parse, text_of
 
 MAY_BE_CODE = re.compile(
-    r"\b(?:import|from) [\w, ]*tvm|@[TIR]\.(?:prim_func|ir_module|function)|@tvm\.script"
+    r"(?:import|from) [\w, ]{0,200}tvm|@[TIR]\.(?:prim_func|ir_module|function)|@tvm\.script"
 )
 
 _OPENING = re.compile(r"""(?:\s|\\|#[^\n]*)*([A-Za-z]{0,2})('''|\"\"\"|'|")""")
@@ -102,15 +102,11 @@ class Embedded:
 
 def embedded_code(source: Source) -> Iterator[Embedded]:
     """The strings that parse as Python and mention TVM. Docstrings are only text."""
-    for node in source.nodes:
-        is_string = isinstance(node, ast.JoinedStr) or (
-            isinstance(node, ast.Constant) and isinstance(node.value, str)
-        )
-        if not is_string or not isinstance(node, ast.expr) or isinstance(source.parents[node], ast.Expr):
-            continue
-        if MAY_BE_CODE.search(source.text, *source.span(node)) and not any(
-            isinstance(outer, ast.JoinedStr) for outer in source.ancestors(node)
-        ):
+    strings: list[ast.expr] = [*source.all(ast.JoinedStr), *filter(text_of, source.all(ast.Constant))]
+    for node in strings:
+        is_part = any(isinstance(outer, ast.JoinedStr) for outer in source.ancestors(node))
+        is_docstring = isinstance(source.parents[node], ast.Expr)
+        if not is_part and not is_docstring and MAY_BE_CODE.search(source.text, *source.span(node)):
             found = Embedded(source, node)
             if parse(found.text):
                 yield found

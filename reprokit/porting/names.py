@@ -99,12 +99,15 @@ class Porter:
         """What a word that stood for `base` stands for once its import is ported."""
         return self.spelling(base).path
 
+    def _is_top_level(self, statement: Import) -> bool:
+        return self.script.parents[statement] is self.script.tree
+
     def _top_level_names(self, use: Use) -> list[tuple[str, str]]:
         at, found = use.links[0], []
         for statement, alias in self.script.imports:
             word = alias.asname or alias.name.partition(".")[0]
             meaning = self.script.meaning(word, at)
-            is_certain = statement in self.script.tree.body and statement.lineno < at.lineno
+            is_certain = self._is_top_level(statement) and statement.lineno < at.lineno
             if meaning and meaning[1] is statement and is_certain:
                 found.append((word, self._bound(meaning[0])))
         return sorted(found, key=lambda pair: -len(pair[1]))
@@ -114,7 +117,7 @@ class Porter:
         imported = {
             prefix
             for statement, alias in self.script.imports
-            if statement in self.script.tree.body
+            if self._is_top_level(statement)
             for prefix in prefixes(self._bound(imported_path(statement, alias)))
         }
         return all(
@@ -124,7 +127,7 @@ class Porter:
         )
 
     def _comes_with(self, module: str, base: str) -> bool:
-        # What a package loads of its own is the same before and after it moves.
+        # A package that has only moved still imports the same submodules.
         return base in self.features.names and not self.features.names[base].loaded and module != base
 
     def _add_import(self, module: str, statement: Import) -> str:

@@ -55,6 +55,14 @@ def test_any_unicode_encoding_is_read(tmp_path, encoding):
     assert printed(tmp_path, "x = '漢'\r\nprint(ord(x))", encoding=encoding) == [b"28450"]
 
 
+def test_cells_that_were_run_out_of_order_are_pointed_out(tmp_path):
+    def notes(*counts):
+        cells = [{"source": "pass", "execution_count": count} for count in counts]
+        return " ".join(notebook_command(notebook(tmp_path / "nb.ipynb", *cells)).notes)
+
+    assert "another order" in notes(3, 2) and "another order" not in notes(2, None, 5)
+
+
 def test_errors_name_their_cause(tmp_path):
     path = tmp_path / "nb.ipynb"
     with pytest.raises(InputError, match="cannot read the notebook"):

@@ -102,8 +102,8 @@ CHANGED = {
         "import tvm\nS = '''\n  @T.prim_func(s_tir=True)\n  def f(): T.sblock('a')'''",
     ),
     "Python in joined strings": (
-        r"""run("import tvm\n"  "x = {}; tvm.nd.array(\"a\")\n")""",
-        r"""run("import tvm\n"  "x = {}; tvm.runtime.tensor(\"a\")\n")""",
+        r"""run("import os\nimport tvm\n"  "x = {}; tvm.nd.array(\"a\")\n")""",
+        r"""run("import os\nimport tvm\n"  "x = {}; tvm.runtime.tensor(\"a\")\n")""",
     ),
     "Python in an f-string": (
         'S = f"""import tvm\ntvm.nd.array({{{n:3}}}), {m}\ntvm.compile(1, "llvm -mcpu={cpu}")"""',

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from reprokit.bundle.failure import Frame
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.shrink.reach import cuts
@@ -66,3 +68,19 @@ def test_a_script_keeps_what_it_calls_and_what_has_effects():
 
 def test_a_small_cut_is_not_worth_a_run():
     assert kept("-m pytest test_a.py::test_bad", text=HEAD) == []
+
+
+@pytest.mark.slow
+def test_the_issue_shows_one_test_of_a_large_file_at_its_smallest_configured_size(cli, tmp_path):
+    failing = (
+        "import json\n\ndef rows():\n    return json.load(open('c.json'))['rows']\n\n"
+        "def test_bad():\n    if rows() > 1:\n        raise ValueError('too many')\n"
+    )
+    filler = "".join(f"\ndef help_{n}():\n    pass\n\ndef test_{n}():\n    help_{n}()\n" for n in range(2000))
+    (tmp_path / "test_a.py").write_text(failing + filler)
+    (tmp_path / "c.json").write_text('{"rows": 16}')
+    found = cli("capture", "--json", "test_a.py::test_bad", cwd=tmp_path).json()
+    assert found["reproducer"]["files"] == {"test_a.py": failing, "c.json": '{"rows": 2}'}
+    assert found["shrink"]["trials"] < 25
+    issue = cli("issue", cwd=tmp_path).stdout
+    assert failing in issue and "help_" not in issue
