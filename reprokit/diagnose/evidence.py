@@ -82,7 +82,7 @@ class Case:
 
     @cached_property
     def scripts(self) -> list[tuple[Kernel, list[PrimFunc]]]:
-        """As many as there is time to read."""
+        """Each kernel with its parsed functions. Those that there is no time to parse get none."""
         budget, found = Budget(1.0), []
         for kernel in self.bundle.kernels[:_MOST_KERNELS]:
             try:

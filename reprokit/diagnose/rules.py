@@ -27,7 +27,7 @@ _CUDA_SETUP = ("toolkit-newer-than-driver", "broken-cuda-home")
 
 
 def _environment(case: Case) -> Iterable[Finding]:
-    """The CUDA set-up is still worth a warning when the failure is elsewhere, but is not to blame."""
+    """A broken CUDA set-up is always reported, but is blamed only if the failure involves CUDA."""
     stage = case.bundle.failure.stage
     uses_cuda = stage == "cuda-compiler" or case.device_fault or case.find(r"(?i)cuda|nvcc|nvrtc")
     for finding in environment_findings(case.bundle.environment):
@@ -74,7 +74,7 @@ def diagnose(bundle: Bundle) -> list[Finding]:
                 if len(findings[finding.rule]) < _MOST_OF_A_RULE:
                     findings[finding.rule].setdefault(finding.summary, finding)
         except Exception:
-            # A guess is never worth losing the capture for.
+            # A bug in one rule must not lose the user's capture.
             logging.getLogger(__name__).debug("%s gave up", rule.__name__, exc_info=True)
     return [_tidy(finding) for of_a_rule in findings.values() for finding in of_a_rule.values()]
 

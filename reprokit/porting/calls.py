@@ -134,7 +134,7 @@ def _refold(porter: Porter, rule: FoldedArgument, call: ast.Call, use: Use) -> N
 
 
 def port_dialect_flags(porter: Porter) -> None:
-    """Where `prim_func` has two dialects, the one that used to be its only one must be asked for."""
+    """Add `s_tir=True` to a kernel in the older dialect if this TVM needs it, or remove it if it is unknown."""
     for use in porter.script.uses:
         if use.path.rpartition(".")[2] not in ("prim_func", "ir_module"):
             continue
@@ -163,7 +163,9 @@ def _is_schedulable(porter: Porter, node: ast.expr) -> bool:
     inside = set(ast.walk(owner))
     if any(isinstance(each, ast.keyword) and each.arg == _FLAG for each in inside):
         return False
-    paths = [porter.script.path(each).split(".") for each in inside if isinstance(each, ast.Name | ast.Attribute)]
+    paths = [
+        porter.script.path(each).split(".") for each in inside if isinstance(each, ast.Name | ast.Attribute)
+    ]
     return any(parts[-2:] == ["tir", "prim_func"] or parts[-1] in _BLOCK_WORDS for parts in paths)
 
 

@@ -1,4 +1,4 @@
-"""What one runtime's TVM has. The answer comes from code under test, so it only ever selects a spelling."""
+"""Which names and options one runtime's TVM has. Its answer is untrusted, and only selects a spelling."""
 
 import json
 from collections.abc import Iterable

@@ -73,7 +73,7 @@ class Porter:
         return self._add_import(module, use.statement) + path[len(module) :]
 
     def spelling(self, path: str, at: ast.AST | None = None) -> Spelling:
-        """Like `Features.spell`, and it sees through the names that TVM has given a second meaning."""
+        """Like `Features.spell`, but it also handles the names that TVM has reused for something else."""
         for new, old in REUSED_TYPES.items():
             if f"{path}.".startswith(f"{new}.") and old in self.features.names and self._means_new_type(at):
                 return Spelling(old + path[len(new) :], ("struct-info",))
@@ -83,7 +83,7 @@ class Porter:
             owner = found.path.rpartition(".")[0]
             return Spelling(f"{owner}.sblock_alloc_buffer", (*found.rules, "alloc-buffer"))
         if _NEW_ALLOCATION.fullmatch(path) and not has_both:
-            # There the same word allocates in a block, which is another program.
+            # In this older TVM, `alloc_buffer` allocates in a block, which would change the program.
             found = self.features.spell(path)
             return Spelling(found.path, found.rules, missing=path)
         return self.features.spell(path)

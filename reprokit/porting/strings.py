@@ -90,7 +90,7 @@ def port_pass_lists(porter: Porter) -> None:
 
 
 def port_attribute_keys(porter: Porter) -> None:
-    """Attributes such as `tir.is_scheduled` are ignored in the same way."""
+    """TVM ignores an attribute whose key is out of date, such as `tir.is_scheduled`."""
     script, accepted = porter.script, porter.features.config_keys
     prefix = next((each for each in ("tirx.", "tir.") if f"{each}noalias" in accepted), None)
     if prefix is None:

@@ -1,4 +1,4 @@
-"""Which variables a statement reads, binds and may change, erring towards more."""
+"""Which variables a statement reads, binds and may change. When in doubt, it is taken to change them."""
 
 import ast
 import re

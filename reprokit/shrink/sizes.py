@@ -36,7 +36,7 @@ class Size:
     value: int
     sites: list[SizeSite] = field(default_factory=list)
     literal: bool = False
-    """Written out wherever it is used, so the name is ours."""
+    """The script writes the number out wherever it uses it, so reprokit made up the name."""
     aliases: set[str] = field(default_factory=set)
 
 
@@ -46,7 +46,7 @@ class Sizes:
     sources: list[Source]
     sizes: list[Size]
     ties: list[Axis]
-    """Every size is in one tie, with the equal ones that it may have to move with."""
+    """Groups of equal sizes that may have to change together. Every size is in exactly one group."""
     strays: list[NumberInCode]
     """The numbers in the code that no size moves."""
     hand_indexed: bool

@@ -40,7 +40,7 @@ def _holds(check: Check, shape: Shape) -> bool:
 def _checks(source: Source, formulas: "_Formulas") -> Iterator[Check]:
     for node in source.nodes:
         match node:
-            # A sum above the line is rounding up, which is exact only by chance.
+            # `(n + 31) // 32` rounds up, so it need not divide exactly.
             case ast.BinOp(left=ast.BinOp(op=ast.Add() | ast.Sub()), op=ast.FloorDiv()):
                 continue
             case ast.BinOp(op=ast.FloorDiv() | ast.RShift()) if _rounds_up(source, node):
@@ -58,7 +58,7 @@ def _checks(source: Source, formulas: "_Formulas") -> Iterator[Check]:
 
 
 def _rounds_up(source: Source, division: ast.BinOp) -> bool:
-    """`-(-n // 32)`."""
+    """Whether this is the division in `-(-n // 32)`."""
     return isinstance(division.left, ast.UnaryOp) and isinstance(source.parents[division], ast.UnaryOp)
 
 

@@ -113,7 +113,7 @@ class Shapes:
         return [tied] if apart == tied.axes else [tied, replace(tied, axes=apart)]
 
     def _parts_of(self, tie: Axis) -> list[Axis]:
-        # Hand-written loops are checked by nothing, so each size must appear wherever the others do.
+        # Nothing checks hand-written loops against a shape, so their sizes are split only if written equally often.
         alike = len({len(self.found.sizes[index].sites) for index in tie}) == 1
         is_safe = self._in_compiler and (alike or not self.found.hand_indexed)
         return [(index,) for index in tie] if is_safe else [tie]

@@ -26,8 +26,8 @@ _HEADER = re.compile(r"#!|#.*coding[:=]")
 class Statements:
     """The statements of a reproducer, by number, so that a removal carries over to another shape.
 
-    With `aggressive`, only names count as dependence and kernels are opened. That is for callers who can check
-    the result against a run that must pass.
+    With `aggressive`, statements inside kernels may go too, and one statement depends on another only through
+    a name. That is for callers who can check the result against a run that must pass.
     """
 
     def __init__(
@@ -163,7 +163,7 @@ class Statements:
             return set()
         if self._aggressive:
             return effects.binds | (effects.changes & {RANDOMNESS})
-        # What escapes from a function is charged to its callers.
+        # What a function changes outside itself counts as a change made by its callers.
         return (effects.binds | effects.changes) - analysis.escaping(statement)
 
     def _reached(self, statement: ast.stmt, variable: ScopedName) -> Iterator[ast.stmt]:

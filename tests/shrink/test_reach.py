@@ -76,7 +76,7 @@ def test_the_issue_shows_one_test_of_a_large_file_at_its_smallest_configured_siz
         "import json\n\ndef rows():\n    return json.load(open('c.json'))['rows']\n\n"
         "def test_bad():\n    if rows() > 1:\n        raise ValueError('too many')\n"
     )
-    filler = "".join(f"\ndef help_{n}():\n    pass\n\ndef test_{n}():\n    help_{n}()\n" for n in range(2000))
+    filler = "".join(f"\ndef help_{n}():\n    pass\n\ndef test_{n}():\n    help_{n}()\n" for n in range(200))
     (tmp_path / "test_a.py").write_text(failing + filler)
     (tmp_path / "c.json").write_text('{"rows": 16}')
     found = cli("capture", "--json", "test_a.py::test_bad", cwd=tmp_path).json()

@@ -118,8 +118,8 @@ def uninitialised_mbarrier(function: DeviceFunction) -> Iterator[Finding]:
             rule="mbarrier-not-initialised",
             summary=f"No thread initialises an mbarrier that {function.name} waits on",
             evidence=evidence,
-            cause="One chosen thread initialises an mbarrier. Inside a branch which that thread never enters "
-            "nobody does, and waiting on it then hangs, faults or returns at once.",
+            cause="One chosen thread initialises an mbarrier. If that code is in a branch which the thread never "
+            "enters, the mbarrier is never set up, and a wait on it hangs, faults or returns at once.",
             advice="Initialise it at the top of the kernel, outside any branch on the warp or warpgroup.",
             points_at="kernel",
         )
@@ -145,7 +145,7 @@ def _revisited(function: DeviceFunction, site: Site, loop: Loop) -> set[int]:
         for argument in site.arguments[:1]
         for part in parts_of(argument)
     )
-    # A stage that is stepped by hand is sure to come round only after more visits than there are barriers.
+    # When the kernel steps a stage counter itself, a barrier surely repeats only if visits outnumber barriers.
     if moving and not (isinstance(visits, int) and 0 < len(_initialised(function) or ()) < visits):
         return set()
     seen: set[int] = set()

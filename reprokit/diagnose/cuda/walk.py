@@ -27,7 +27,7 @@ class _Walker(Translator):
         super().__init__(function)
         self.arrays = 0
         self.skips: tuple[Guard, ...] = ()
-        """What a thread must have got past, in the way of break and continue, to be here."""
+        """The conditions under which no earlier `break` or `continue` was taken."""
 
     def new_address(self) -> int:
         self.arrays += 1
