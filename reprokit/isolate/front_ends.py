@@ -17,13 +17,19 @@ class Source:
     imports: list[str]
     model: list[str]
     reference: list[str]
-    """Sets `want` to a list of arrays."""
+    """Sets `want` to an array, or to a list of them when the cut has several outputs."""
     conversion: list[str]
-    returns_tuple: bool
+    wraps_result: bool = False
+    """Even a single result comes back in a tuple."""
 
 
 def inputs_of(cut: Cut) -> list[str]:
     return [name for name, feed in cut.feeds.items() if not feed.is_constant]
+
+
+def arrays_of(cut: Cut, call: str, convert: str = ".numpy()") -> str:
+    """The source that turns the result of `call` into one array, or a list of them."""
+    return f"[result{convert} for result in {call}]" if len(cut.outputs) > 1 else call + convert
 
 
 def _constants_of(cut: Cut) -> list[str]:
@@ -89,9 +95,10 @@ def _onnx(cut: Cut, names: Mapping[str, str]) -> Source:
             ")",
             f"model = helper.make_model(graph, opset_imports=[{opsets}])",
         ],
-        reference=[f"want = ReferenceEvaluator(model).run(None, {{{feeds}}})"],
+        reference=[
+            f"want = ReferenceEvaluator(model).run(None, {{{feeds}}}){'[0]' * (len(cut.outputs) == 1)}"
+        ],
         conversion=[f"mod = from_onnx({', '.join(['model', *cut.recipe.importer_options])})"],
-        returns_tuple=len(cut.outputs) > 1,
     )
 
 
@@ -134,13 +141,12 @@ def _torch(cut: Cut, names: Mapping[str, str]) -> Source:
         shapes = ("{" + ", ".join(f"{axis}: torch.export.Dim.AUTO" for axis in each) + "}" for each in axes)
         dynamic = f", dynamic_shapes={_tuple(shapes)}" if any(axes) else ""
         importer, given = "from_exported_program", f"torch.export.export(model, args{dynamic})"
-    results = "model(*args)" if len(cut.outputs) > 1 else "[model(*args)]"
     return Source(
         imports=["import operator", "import torch", f"from tvm.relax.frontend.torch import {importer}"],
         model=_torch_model(cut, names),
-        reference=[f"want = [result.detach().numpy() for result in {results}]"],
+        reference=[f"want = {arrays_of(cut, 'model(*args)', '.detach().numpy()')}"],
         conversion=[f"mod = {importer}({', '.join([given, *cut.recipe.importer_options])})"],
-        returns_tuple=len(cut.outputs) > 1 or cut.front_end == "torch",
+        wraps_result=cut.front_end == "torch",
     )
 
 
@@ -171,12 +177,9 @@ def _relax(cut: Cut, names: Mapping[str, str]) -> Source:
         reference=[
             "# The reference is the same module on the CPU, with no further pass.",
             'plain = relax.VirtualMachine(tvm.compile(Module, target="llvm"), tvm.cpu())',
-            f"want = [result.numpy() for result in {plain}]"
-            if len(cut.outputs) > 1
-            else f"want = [{plain}.numpy()]",
+            f"want = {arrays_of(cut, plain)}",
         ],
         conversion=["mod = Module"],
-        returns_tuple=len(cut.outputs) > 1,
     )
 
 

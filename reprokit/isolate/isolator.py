@@ -2,7 +2,8 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from reprokit.bundle.isolated import Isolated, ModelNode
 from reprokit.bundle.kernel import Kernel
@@ -62,11 +63,16 @@ class Isolator:
         self._doing = doing
         self._progress(Update(f"{doing} ({count(self._runs.count, 'run')})", "Isolate"))
 
-    def run(self) -> None:
+    @contextlib.contextmanager
+    def _noting_the_end(self) -> Iterator[None]:
         try:
-            self._isolate()
+            yield
         except OutOfTime:
             self.notes.append(f"The budget ended while {self._doing}. A larger --budget gives it longer.")
+
+    def run(self) -> None:
+        with self._noting_the_end():
+            self._isolate()
 
     def _isolate(self) -> None:
         self._say("reading the model")
@@ -150,16 +156,12 @@ class Isolator:
                 forms = standalone.simplify(self._runs, suspect, witness)
             except NotStandalone as reason:
                 kept_because = reason
-        try:
-            if model.use.step != "import":
-                oracle = standalone.oracle_for(self._runs, forms[-1])
-                self._find_pass(
-                    recording, model, lambda probe: self._runs.of_cut(oracle, forms[-1], probe), suspect
-                )
-        finally:
-            if replaces and self.isolated and self.isolated.operators:
-                with contextlib.suppress(OutOfTime):
-                    self._replace(self.isolated, forms, witness, kept_because)
+        if model.use.step != "import":
+            oracle = standalone.oracle_for(self._runs, forms[-1])
+            with self._noting_the_end():
+                self._find_pass(recording, model, partial(self._runs.of_cut, oracle, forms[-1]), suspect)
+        if replaces and self.isolated and self.isolated.operators:
+            self._replace(self.isolated, forms, witness, kept_because)
 
     def _name_operators(self, suspect: Suspect) -> Isolated:
         found = self.isolated = self.isolated or self._blank(suspect.model)

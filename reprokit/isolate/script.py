@@ -8,7 +8,7 @@ import numpy as np
 from reprokit.bundle.reproducer import PYTHON, Reproducer
 from reprokit.isolate import literals
 from reprokit.isolate.cut import Cut, Feed
-from reprokit.isolate.front_ends import SOURCES, inputs_of
+from reprokit.isolate.front_ends import SOURCES, arrays_of, inputs_of
 
 NAME = "repro.py"
 
@@ -48,21 +48,19 @@ def _compiling(cut: Cut) -> list[str]:
     return [f"target = {target}", *lines] if is_named else lines
 
 
-def _running(cut: Cut, names: dict[str, str], returns_tuple: bool) -> list[str]:
-    device = cut.recipe.device
+def _running(cut: Cut, names: dict[str, str], wraps_result: bool) -> list[str]:
+    device, is_single = cut.recipe.device, len(cut.outputs) == 1
     place = "" if device == "tvm.cpu()" else f", {device}"
-    call = f'vm["main"]({", ".join(f"tvm.runtime.tensor({names[name]}{place})" for name in inputs_of(cut))})'
-    lines = [
-        f"vm = relax.VirtualMachine(built, {device})",
-        f"got = [result.numpy() for result in {call}]" if returns_tuple else f"got = [{call}.numpy()]",
-    ]
+    tensors = ", ".join(f"tvm.runtime.tensor({names[name]}{place})" for name in inputs_of(cut))
+    call = f'vm["main"]({tensors})' + ("[0]" if wraps_result and is_single else "")
+    lines = [f"vm = relax.VirtualMachine(built, {device})", f"got = {arrays_of(cut, call)}"]
     for at, output in enumerate(cut.outputs):
+        index = "" if is_single else f"[{at}]"
         if cut.saves_in:
-            lines.append(f"np.save({os.path.join(cut.saves_in, f'{at}.npy')!r}, got[{at}])")
+            lines.append(f"np.save({os.path.join(cut.saves_in, f'{at}.npy')!r}, got{index})")
         if cut.compares:
-            lines.append(
-                f"np.testing.assert_allclose(got[{at}], want[{at}], rtol={output.rtol:g}, atol={output.atol:g})"
-            )
+            tolerance = f"rtol={output.rtol:g}, atol={output.atol:g}"
+            lines.append(f"np.testing.assert_allclose(got{index}, want{index}, {tolerance})")
     return lines
 
 
@@ -92,15 +90,16 @@ def reproducer_of(cut: Cut, base: Reproducer, *, portable: bool = False) -> Repr
     values = [line for name, feed in used.items() for line in define(name, feed)]
     source, recorded = SOURCES[cut.front_end](cut, names), []
     if cut.reference == "recorded":
-        files = {f"right_{names[each.name]}": each.tensor.file or "" for each in cut.outputs}
+        wanted = _numbered("want", [each.name for each in cut.outputs])
+        files = {wanted[each.name]: each.tensor.file or "" for each in cut.outputs}
         for name, file in files.items():
             recorded += define(name, Feed(np.load(file, mmap_mode="r"), file=file))
-        recorded.append(f"want = [{', '.join(files)}]")
+        recorded += [f"want = [{', '.join(files)}]"] if len(files) > 1 else []
     reference = {"live": source.reference, "recorded": recorded, None: []}[cut.reference]
     if reference and not cut.compares:
         reference = ["# The model is valid: its own framework runs it.", *reference]
     steps = [*source.conversion, *(_compiling(cut) if cut.step != "import" else [])]
-    steps += _running(cut, names, source.returns_tuple) if cut.step == "launch" else []
+    steps += _running(cut, names, source.wraps_result) if cut.step == "launch" else []
     body = "\n\n".join(
         "\n".join(part) for part in (values, source.model, reference, [*steps, 'print("ok")']) if part
     )
