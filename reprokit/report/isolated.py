@@ -36,6 +36,8 @@ def summary_rows(bundle: Bundle) -> list[tuple[str, str | None]]:
         if found.cured_without
         else None
     )
+    # Shrinking goes back to the captured script when the small one fails on a version where that passes.
+    is_rewritten = found.standalone and bundle.shrink and bundle.shrink.original
     inputs = f", on {listing(found.inputs)}" if found.inputs else ""
     return [
         (
@@ -45,7 +47,7 @@ def summary_rows(bundle: Bundle) -> list[tuple[str, str | None]]:
         ("Also wrong", _nodes(found.others, str)),
         ("Kernel", found.kernel),
         ("Pass", "; ".join(filter(None, [found.pass_name, cure]))),
-        ("Script", f"rewritten without the rest of the model{inputs}" if found.standalone else None),
+        ("Script", f"rewritten without the rest of the model{inputs}" if is_rewritten else None),
         *notes,
     ]
 
