@@ -76,7 +76,7 @@ def test_a_model_too_large_for_the_bundle_is_reduced_where_it_lies(capture, cli,
     assert bundle["isolated"]["places"] == [{"operator": "Min", "name": "/head/Min", "position": 10}]
     assert (tmp_path / "repro.yaml").stat().st_size < 100_000
     (tmp_path / "big.onnx").unlink()
-    cli("replay", "--python", python, "--backend", "venv", cwd=tmp_path)
+    cli("replay", "--tvm", python, "--backend", "venv", cwd=tmp_path)
     assert [each["verdict"] for each in cli("show", "--json", cwd=tmp_path).json()["replays"]] == [
         "reproduced"
     ]

@@ -108,7 +108,7 @@ def _use_of(module: Any) -> ModelUsed | None:
     tvm = sys.modules["tvm"]
     if _depth[0] or not isinstance(module, tvm.IRModule):
         return None
-    for known, use in reversed(_modules):
+    for known, use in _modules[::-1]:
         if known.same_as(module):
             return copy.deepcopy(use)
     if not any(isinstance(each, tvm.relax.Function) for each in module.functions.values()):
