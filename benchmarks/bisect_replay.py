@@ -33,7 +33,14 @@ from reprokit.bundle import store
 from reprokit.oracle.experiment import Evidence
 from reprokit.progress import silent
 
-HINTS = {"both": ("names", "coverage"), "coverage": ("coverage",), "names": ("names",), "none": ()}
+HINTS = {
+    "installed": ("names", "coverage", "installed"),
+    "both": ("names", "coverage"),
+    "coverage": ("coverage",),
+    "names": ("names",),
+    "none": (),
+}
+"""With "installed", the script's own interpreter gives coverage before anything is built."""
 RUNS_TO_RECORD_CALLS = 2
 RUNS_TO_CONFIRM = 3
 
@@ -112,9 +119,11 @@ def replay(builder, folder, options):
         range(len(line.commits)), fix, costs_by_file.compiled_between
     )
     row = {"range": case["range"], "fix": folder.name, "git_bisect": round(baseline)}
-    for name, hints in HINTS.items():
+    for name, hints in ((name, HINTS[name]) for name in options.hints):
         calls = case["calls"] if "coverage" in hints else None
         prober = ReplayedProber(builder, bundle, line, costs, fix, calls or [], options)
+        prober.runner.calls_in_installed_copy = mock.Mock(return_value=calls if "installed" in hints else [])
+        prober.runs += RUNS_TO_RECORD_CALLS * ("installed" in hints)
         known = {
             "read_changes": read,
             "Costs": costs,
@@ -134,6 +143,7 @@ def main(leases):
     parser.add_argument("folder", type=Path)
     parser.add_argument("--fast-build", type=float, required=True, help="CPU-seconds of our own full build")
     parser.add_argument("--default-build", type=float, required=True, help="from bisect_baseline.py")
+    parser.add_argument("--hints", nargs="+", choices=HINTS, default=list(HINTS))
     parser.add_argument("--run", type=float, default=5, help="CPU-seconds of one run of a test")
     parser.add_argument("--planning", type=float, default=20, help="CPU-seconds of reading the history")
     options = parser.parse_args()
@@ -145,7 +155,7 @@ def main(leases):
     for case in sorted(options.folder.glob("*/case.json")):
         rows.append(replay(builder, case.parent, options))
         print(json.dumps(rows[-1]), flush=True)
-    for name in HINTS:
+    for name in options.hints:
         ratios = sorted(row["git_bisect"] / row[name]["cpu_seconds"] for row in rows)
         middle = statistics.median(ratios)
         print(f"hints: {name}: {middle:.1f} times faster in the median ({ratios[0]:.1f} to {ratios[-1]:.1f})")

@@ -59,6 +59,8 @@ class LineSearch:
         self._clues = clues_of(
             prober.runner.setup.bundle, self._project.declared.modules, repository, line.commits[-1]
         )
+        if self._is_dear:
+            self._coverage.add(prober.runner.calls_in_installed_copy(self.targets[-1].commit))
         self.seen: dict[int, Probed] = {}
         self.gave_up = False
         self.search = Search(

@@ -12,7 +12,7 @@ from reprokit.builder.synthetic import with_submodule_at
 from reprokit.builder.watch import BuildWatch
 from reprokit.bundle.generated import comparable
 from reprokit.bundle.reproducer import Reproducer
-from reprokit.errors import MachineError
+from reprokit.errors import MachineError, ReprokitError
 from reprokit.execute.run import run_trial
 from reprokit.failure.kinds import policy
 from reprokit.oracle.commits import Setup, lacking_extra, open_builder
@@ -22,6 +22,7 @@ from reprokit.probe.settings import ProbeSettings
 from reprokit.progress import Progress, silent
 from reprokit.runtime.cache import digest
 from reprokit.runtime.housekeeping import prune
+from reprokit.runtime.interpreters import interpreter_runtime
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
 
 _MOST_CODE = 200_000
@@ -94,6 +95,19 @@ class CommitRunner:
         probed = self._build_and_ask(oracle, question, progress, built, (*extras, lacking))
         probed.build_seconds += ready - started
         return probed
+
+    def calls_in_installed_copy(self, commit: str) -> list[Call]:
+        """What the script calls in the active interpreter, if that has the bundle's version. It needs no build."""
+        bundle = self.setup.bundle
+        recording = recording_calls(bundle.reproducer, self.builder.project(commit).declared.modules)
+        if not recording or self.setup.in_container or policy(bundle.failure).goes_by_clock:
+            return []
+        try:
+            limit = _LEAST_SECONDS_TO_RECORD + 3 * (bundle.seconds or 0)
+            outcome = run_trial(recording, interpreter_runtime(), self.backend, time_limit=limit)
+        except ReprokitError:  # There is no such interpreter, and the first build will serve instead.
+            return []
+        return calls_in(outcome.output) if outcome.tvm_version == bundle.environment.tvm.version else []
 
     def _calls(self, form: Reproducer, runtime: Runtime, commit: str, limit: float) -> list[Call]:
         recording = recording_calls(form, self.builder.project(commit).declared.modules)

@@ -135,7 +135,9 @@ def _run_watched(folder: Path, packages: str, command: list[str]) -> None:
     sys.path.insert(0, os.getcwd() if is_module else os.path.dirname(os.path.abspath(command[0])))
     # What importing runs is the same for every script, and so is no clue.
     homes = [Path(str(__import__(name).__file__)).parent for name in packages.split(",")]
-    root = next((above for above in homes[0].resolve().parents if (above / ".git").exists()), homes[0])
+    checkouts = (above for above in homes[0].resolve().parents if (above / ".git").exists())
+    # An environment may lie in a checkout of something else.
+    root = homes[0] if homes[0].parent.name.endswith("-packages") else next(checkouts, homes[0])
     # This needs Linux on x86-64, `nm` and a compiler. Without them, the Python calls are still of use.
     with suppress(OSError, subprocess.CalledProcessError):
         _watch_compiled_code(root, folder)

@@ -8,6 +8,7 @@ from generated_repos import PACKAGE, limit, sample_repo
 from reprokit.bisect import line_search
 from reprokit.bisect.calls import calls_in, recording_calls
 from reprokit.bisect.job import BisectOptions, bisect
+from reprokit.bisect.suspicion import Clues
 from reprokit.bundle import store
 from reprokit.execute.local import LocalBackend
 from reprokit.execute.run import run_trial
@@ -45,6 +46,20 @@ def test_a_decoy_costs_time_and_not_the_answer(work, dear):
     found = dear(f"{start}..main", repo)
     assert found.culprit == planted
     assert found.probes[0].subject in (decoy[:10], repo.git("rev-parse", f"{decoy}^")[:10])
+
+
+def test_the_installed_copy_says_what_runs_before_anything_is_built(work, dear, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(work.path / "installed"))
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    repo = sample_repo(work.path / "repo")
+    package = PACKAGE.replace("    return", "    n += 0\n    return")
+    start = repo.commit("Prepare", {"python/tvm/__init__.py": package})
+    slip = {"python/tvm/__init__.py": package.replace("+= 0", "+= 1")}
+    idle = [{"python/tvm/idle.py": f"def idle():\n    return {number}\n"} for number in range(15)]
+    planted = [repo.commit("Tidy", files) for files in (*idle[:2], slip, *idle[2:])][2]
+    monkeypatch.setattr(line_search, "clues_of", lambda *_: Clues({}, []))
+    found = dear(f"{start}..main", repo)
+    assert (found.culprit, len(found.probes)) == (planted, 2)
 
 
 def test_the_functions_that_ran_are_recorded(work, monkeypatch):
