@@ -1,7 +1,6 @@
 """The manual agrees with the command line, and its links lead somewhere."""
 
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -42,7 +41,7 @@ def test_links_lead_somewhere(page):
 def test_the_commands_that_a_page_shows_take_the_flags_that_it_gives_them(page):
     known, unknown = set(offered()), []
     for line in re.findall(r"^(?:\$ )?(reprokit [a-z]+ [^\n\\]*)$", page.read_text("utf-8"), re.MULTILINE):
-        words = shlex.split(line.replace("'s ", " "), comments=True)
+        words = line.partition("#")[0].split()
         command = " ".join(words[: 3 if words[1] == "cache" else 2])
         # What follows a script is the script's own.
         ours = re.split(r" -- |\.py " if words[1] == "capture" else " -- ", " ".join(words))[0]
