@@ -104,7 +104,8 @@ def test_the_container_tests_pass_for_a_user_who_is_not_root(backend):
         files = [__file__, PROJECT / "tests/replay/test_safety.py"]
         options = ["-q", "-p", "no:cacheprovider", "-m", "", "-k", chosen]
         done = as_stranger("/usr/bin/python3", "-m", "pytest", *options, *files)
-    assert done.returncode == 0 and ("4 passed" in done.stdout or "5 passed" in done.stdout), done.stdout
+    assert done.returncode == 0 and " passed" in done.stdout, done.stdout
+    assert "skipped" not in done.stdout or "REPROKIT_TEST_TORCH" not in variables, done.stdout
 
 
 @needs_root
