@@ -29,7 +29,11 @@ class Ledger:
         """A later answer for the same `key` takes the place of the earlier one."""
         self._latest[key] = subject, release, seen
         why = f": {seen.detail}" if seen.verdict not in ("passed", "reproduced") and seen.detail else ""
-        runs = f", {seen.failures} of {seen.passes + seen.failures} runs failed" if seen.runs > 2 else ""
+        runs = (
+            f", {seen.failures} of {seen.passes + seen.failures} runs failed"
+            if seen.passes + seen.failures > 2
+            else ""
+        )
         self.progress(Update(f"{seen.verdict} ({how}{runs}){why}", "Bisect", subject, done=True))
 
     def note(self, *sentences: str) -> None:
