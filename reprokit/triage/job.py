@@ -78,7 +78,6 @@ def _triage_script(script: str, path: Path, options: TriageOptions, progress: Pr
         captured = rerun.capture_again([script, *options.arguments], path, earlier, options.capture, progress)
         if captured.bundle is None:
             return Triaged(script, Status("passed"), notes=captured.notes)
-        progress(Update(headline(captured.bundle.failure), "Capture", done=True))
 
         # A model that the bundle had no room for can be replayed only once it has been cut down.
         if captured.stands_alone is False:

@@ -72,6 +72,7 @@ def test_arguments_reach_the_script_and_a_rerun_keeps_what_is_known(toy, triage_
     done = triage_toy()
     assert "cols 64 -> 3" in done.stdout, done.stdout + done.stderr
     assert max(map(len, done.stdout.splitlines())) < 200 and len(done.stdout.splitlines()) < 24
+    assert done.stderr.count("Capture: ValueError") == 1
     first = store.load(toy.bundle)
     assert "its results were kept" in triage_toy().stdout
     assert store.load(toy.bundle).shrink == first.shrink
