@@ -25,6 +25,8 @@ from reprokit.runtime.packages import install
 
 WHEELS = {"planted": "0.26.0", "minilm": "0.25.0.post1", "resnet": "0.25.0.post1"}
 FFI = {"0.26.0": "0.1.16", "0.25.0.post1": "0.1.12"}
+# It runs the model with onnxruntime, which lags behind onnx.
+NEWEST_OPSET_FOR_POLYGRAPHY = 23
 WEIGHTS = {
     "minilm": ("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"),
     "resnet": ("timm/resnet18.a1_in1k", "model.safetensors"),
@@ -148,13 +150,14 @@ def main():
         maker = Path(__file__).with_name("models_make.py")
         subprocess.run([python, maker, options.kind, root, *map(str, given)], check=True)
     answers = []
-    for at, truth in enumerate(sorted(root.glob("*/truth.json"))):
+    for truth in sorted(root.glob("*/truth.json")):
         folder, row = truth.parent, {"case": truth.parent.name, **json.loads(truth.read_text())}
         (folder / "run.py").write_text(SCRIPT)
         row |= with_reprokit(python, folder, ["--budget", options.budget] if options.budget else [])
         if options.kind in WEIGHTS:
             _, row["plain_seconds"], row["plain_memory"] = measured([python, "run.py"], folder)
-        if at < options.polygraphy:
+        if options.polygraphy and row["opset"] <= NEWEST_OPSET_FOR_POLYGRAPHY:
+            options.polygraphy -= 1
             row["polygraphy"] = with_polygraphy(python, folder)
         answers.append(row["answer"])
         print(json.dumps(row), flush=True)

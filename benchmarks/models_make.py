@@ -27,7 +27,9 @@ def save(folder, model, inputs, **facts):
     folder.mkdir(parents=True)
     onnx.save(model, folder / "model.onnx")
     np.savez(folder / "inputs.npz", **inputs)
-    (folder / "truth.json").write_text(json.dumps({"nodes": len(model.graph.node), **facts}))
+    (folder / "truth.json").write_text(
+        json.dumps({"nodes": len(model.graph.node), "opset": model.opset_import[0].version, **facts})
+    )
 
 
 class Graph:
