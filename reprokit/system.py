@@ -143,3 +143,18 @@ def container_user(security_options: Iterable[str]) -> tuple[int, int]:
     if sys.platform == "win32" or "name=rootless" in security_options:
         return 0, 0
     return os.getuid(), os.getgid()
+
+
+def output_of(*command: str) -> str:
+    """What one of the system's tools prints. It is empty when the tool is missing, hangs or fails."""
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=20)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode(errors="replace") if done.returncode == 0 else ""
+
+
+def driver_cuda() -> str | None:
+    """The newest version of CUDA that the NVIDIA driver supports."""
+    found = re.search(r"CUDA (?:UMD )?Version *: *([\d.]+)", output_of("nvidia-smi"))
+    return found[1] if found else None

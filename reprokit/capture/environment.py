@@ -13,7 +13,7 @@ from reprokit.capture.build_flags import build_flags
 from reprokit.capture.first_run import run_in_place
 from reprokit.capture.request import CaptureOptions, Command
 from reprokit.execute.events import Events
-from reprokit.execute.machine import describe_machine, output_of
+from reprokit.execute.machine import describe_machine
 from reprokit.execute.outcome import Outcome, read_outcome
 from reprokit.failure.signature import headline
 from reprokit.probe.events import (
@@ -25,6 +25,7 @@ from reprokit.probe.events import (
     TorchFacts,
 )
 from reprokit.runtime.interpreters import interpreter_runtime
+from reprokit.system import output_of
 
 _MOST_DIFF_CHARACTERS = 50_000
 _MOST_CHANGED_FILES = 200

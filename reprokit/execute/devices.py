@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reprokit.errors import MachineError
-from reprokit.execute.machine import output_of, visible_gpus
+from reprokit.execute.machine import visible_gpus
+from reprokit.system import output_of
 
 DEVICE_FOLDER = Path("/dev")
 DRIVER_FOLDER = "/reprokit-driver"

@@ -18,10 +18,11 @@ from filelock import FileLock
 
 from reprokit.bundle import atomic
 from reprokit.errors import MachineError
-from reprokit.execute import janitor, machine
+from reprokit.execute import janitor
 from reprokit.progress import Progress
 from reprokit.resources import resource_folder
 from reprokit.runtime.cache import cache_folder, cache_root, digest
+from reprokit.system import driver_cuda
 
 BASE_VARIABLE = "REPROKIT_BASE_IMAGE"
 
@@ -175,7 +176,7 @@ def build_image(
     if base := os.environ.get(BASE_VARIABLE):
         arguments["BASE"] = base
     elif variant == "cuda":
-        arguments["BASE"] = cuda_base(toolkit, machine.driver_cuda())
+        arguments["BASE"] = cuda_base(toolkit, driver_cuda())
     elif (version := re.match(r"3\.\d{1,2}\b", python or "")) and b"ARG PYTHON" in recipe:
         arguments["PYTHON"] = version[0]
     tag = f"reprokit-{variant}:{digest(recipe, arguments)}"

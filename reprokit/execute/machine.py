@@ -5,25 +5,13 @@ import os
 import platform
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 from reprokit.bundle.environment import CudaHome, Environment, Gpu, Vulkan, VulkanDriver
 from reprokit.bundle.redaction import redact, remove_homes
 from reprokit.execute import variables
 from reprokit.probe import nvcc
-from reprokit.system import WINDOWS
-
-_SECONDS_A_TOOL = 20
-
-
-def output_of(*command: str) -> str:
-    """Empty when the tool is missing, hangs or fails."""
-    try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS_A_TOOL)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace") if done.returncode == 0 else ""
+from reprokit.system import WINDOWS, driver_cuda, output_of
 
 
 def _found(pattern: str, text: str) -> str | None:
@@ -77,11 +65,6 @@ def visible_gpus() -> list[str]:
             break
         visible += named or [word]
     return visible
-
-
-def driver_cuda() -> str | None:
-    """The newest version of CUDA that the NVIDIA driver supports."""
-    return _found(r"CUDA (?:UMD )?Version *: *([\d.]+)", output_of("nvidia-smi"))
 
 
 def _cuda_homes() -> list[CudaHome]:

@@ -1,7 +1,6 @@
 """Work out from a bundle which packages its reproducer needs besides TVM."""
 
 import re
-import subprocess
 
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.targets import target_kind
@@ -10,6 +9,7 @@ from reprokit.probe.nvcc import toolkit_version
 from reprokit.runtime.packages import checked_name, requirement
 from reprokit.runtime.torch import TorchNeeds
 from reprokit.runtime.trust import own_interpreter
+from reprokit.system import driver_cuda
 
 CUDA_BINDINGS = "cuda-bindings"
 _OLDEST_CUDA_BINDINGS = 12
@@ -57,13 +57,5 @@ def needs_cuda_bindings(bundle: Bundle) -> bool:
 def cuda_bindings_requirement(for_container: bool) -> str:
     """Each major version of the package loads only the CUDA libraries of the same major version."""
     # A container's CUDA is chosen to suit the driver.
-    version = leading_numbers(_driver_cuda() if for_container else toolkit_version())
+    version = leading_numbers(driver_cuda() if for_container else toolkit_version())
     return f"{CUDA_BINDINGS}<{max(version[0], _OLDEST_CUDA_BINDINGS) + 1}" if version else CUDA_BINDINGS
-
-
-def _driver_cuda() -> str:
-    try:
-        printed = subprocess.run(["nvidia-smi"], capture_output=True, text=True, timeout=20).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return printed.partition("CUDA Version:")[2]
