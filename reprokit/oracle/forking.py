@@ -1,4 +1,4 @@
-"""When a verdict on the bundle's own script may rest on forked runs, which cost a twentieth of fresh ones.
+"""When a verdict on the bundle's own script may rest on forked runs, which skip the import of TVM.
 
 Children of one parent share its hash seed and its libraries' addresses, and find TVM already imported. So a
 failure in a fork always counts, but a pass counts only once forks have been seen to show the failure.
