@@ -28,8 +28,8 @@ def anchors(page):
 
 @each_page
 def test_links_lead_somewhere(page):
-    broken = []
-    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
+    broken, prose = [], re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose):
         path, _, anchor = link.partition("#")
         target = page.parent / path if path else page
         if not target.exists() or (anchor and anchor not in anchors(target)):
