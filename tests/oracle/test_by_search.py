@@ -5,11 +5,12 @@ from collections import Counter
 
 from oracle.toy_world import InProcess, World, toy_builder
 
-from reprokit.bisect import job, runner
+from reprokit.bisect import job
 from reprokit.bundle import store
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.execute.run import run_trial
+from reprokit.oracle import commits
 from reprokit.oracle.experiment import Experiment
 from reprokit.oracle.oracle import Oracle
 from reprokit.search.repeats import CONFIDENCE
@@ -39,8 +40,8 @@ def play(seed, folder, monkeypatch):
     if seed % 4 == 0:
         shrink(path, runtime=runtime, backend=backend, params=["N"])
     world.write_history(folder / str(seed))
-    monkeypatch.setattr(runner, "Builder", toy_builder(world))
-    for module in (job, runner):
+    monkeypatch.setattr(commits, "Builder", toy_builder(world))
+    for module in (job, commits):
         monkeypatch.setattr(module, "choose_backend", lambda *arguments, **options: backend)
     options = job.BisectOptions(str(folder / str(seed)), trust=True)
     found = job.bisect(path, f"{world.shas[0]}..{world.shas[-1]}", options)
