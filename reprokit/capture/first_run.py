@@ -11,9 +11,9 @@ from pathlib import Path
 
 from reprokit.capture.request import CaptureOptions, Command
 from reprokit.errors import MachineError
-from reprokit.execute.janitor import scratch_folder
 from reprokit.execute.launch import TIMED_BY_PROBE, Exit, Launch
 from reprokit.execute.local import LocalBackend
+from reprokit.janitor import scratch_folder
 from reprokit.probe.settings import ProbeSettings
 from reprokit.runtime.model import Runtime
 

@@ -16,10 +16,10 @@ from reprokit.capture.first_run import run_in_place
 from reprokit.capture.request import CaptureOptions, Command, is_runnable, last_failed_test, understand
 from reprokit.errors import InputError
 from reprokit.execute import variables
-from reprokit.execute.janitor import scratch_folder
 from reprokit.execute.launch import TIMED_BY_PROBE
 from reprokit.execute.output import compile_pattern
 from reprokit.execute.session import session
+from reprokit.janitor import scratch_folder
 from reprokit.progress import Progress, Update, silent
 from reprokit.runtime.interpreters import interpreter_runtime
 

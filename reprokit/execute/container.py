@@ -15,8 +15,9 @@ from docker.client import DockerClient
 from docker.types import DeviceRequest, LogConfig, Mount, Ulimit
 from pydantic import BaseModel, ValidationError
 
+from reprokit import janitor
 from reprokit.errors import MachineError
-from reprokit.execute import devices, janitor
+from reprokit.execute import devices
 from reprokit.execute.engine import Image, engine_errors, has_nvidia_hook, shared_folder
 from reprokit.execute.launch import PROBE_FOLDER, Exit, Launch
 from reprokit.probe import collect, nvcc

@@ -16,9 +16,9 @@ from docker.client import DockerClient
 from docker.types import DeviceRequest, Mount
 from filelock import FileLock
 
+from reprokit import janitor
 from reprokit.bundle import atomic
 from reprokit.errors import MachineError
-from reprokit.execute import janitor
 from reprokit.progress import Progress
 from reprokit.resources import resource_folder
 from reprokit.runtime.cache import cache_folder, cache_root, digest

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
-from reprokit.execute import janitor
+from reprokit import janitor
 from reprokit.execute.launch import PROBE_FOLDER, Launch
 from reprokit.execute.local import LocalBackend, Process, host_variables
 from reprokit.execute.variables import without_tvm_settings

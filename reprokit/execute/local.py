@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import IO, Protocol
 
-from reprokit import system
-from reprokit.execute import janitor, native
+from reprokit import janitor, system
+from reprokit.execute import native
 from reprokit.execute.launch import PROBE_FOLDER, Exit, Launch
 from reprokit.execute.output import Output
 from reprokit.execute.variables import without_tvm_settings

@@ -8,9 +8,9 @@ from reprokit.bundle.redaction import restore_home
 from reprokit.bundle.reproducer import PYTHON, Reproducer
 from reprokit.errors import InputError
 from reprokit.execute import variables
-from reprokit.execute.janitor import scratch_folder
 from reprokit.execute.launch import TIMED_BY_PROBE, Backend, Launch
 from reprokit.execute.outcome import Outcome, read_outcome
+from reprokit.janitor import scratch_folder
 from reprokit.probe.events import (
     ImportedTvm,
 )

@@ -14,9 +14,9 @@ from reprokit.bundle.targets import architecture
 from reprokit.bundle.text import clip, plain
 from reprokit.errors import InputError, MachineError
 from reprokit.execute import variables
-from reprokit.execute.janitor import scratch_folder
 from reprokit.execute.launch import Exit, Launch
 from reprokit.execute.local import LocalBackend
+from reprokit.janitor import scratch_folder
 from reprokit.probe.nvcc import find as find_cuda_tool
 from reprokit.runtime.model import Runtime
 

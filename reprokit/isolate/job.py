@@ -12,13 +12,13 @@ from reprokit.bundle.redaction import redact
 from reprokit.bundle.shrinking import Shrink
 from reprokit.diagnose.rules import diagnose
 from reprokit.errors import InputError
-from reprokit.execute.janitor import scratch_folder
 from reprokit.execute.launch import Backend
 from reprokit.execute.session import session
 from reprokit.failure.kinds import is_scripts_verdict, policy
 from reprokit.isolate.isolator import FEWEST_OPERATORS, Isolator
 from reprokit.isolate.runs import Runs
 from reprokit.isolate.standalone import Standalone
+from reprokit.janitor import scratch_folder
 from reprokit.oracle.backends import choose_backend
 from reprokit.progress import Progress, Update, silent
 from reprokit.runtime import trust

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+from reprokit import janitor
 from reprokit.bundle.model import Bundle
-from reprokit.execute import janitor
 from reprokit.failure.kinds import policy
 from reprokit.oracle.cluster import open_cluster
 from reprokit.oracle.needs import needs_of

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from uv import find_uv_bin
 
-from reprokit.execute import janitor
+from reprokit import janitor
 from reprokit.runtime.cache import cache_folder, cache_root
 from reprokit.runtime.index import uv_variables
 from reprokit.runtime.model import RuntimeUnavailable

@@ -11,9 +11,9 @@ from reprokit.capture.recording import Captured
 from reprokit.capture.request import CaptureOptions
 from reprokit.diagnose.rules import with_current_findings
 from reprokit.errors import InputError
-from reprokit.execute.janitor import scratch_folder
 from reprokit.failure.kinds import policy
 from reprokit.failure.signature import same_failure
+from reprokit.janitor import scratch_folder
 from reprokit.progress import Progress
 from reprokit.report.issue import Issue, render_issue
 from reprokit.runtime import trust

@@ -77,7 +77,7 @@ def test_a_running_trial_and_its_scratch_folder_go_when_reprokit_does(ending, tm
 
 def test_a_kill_just_after_a_scratch_folder_is_made_leaves_nothing(tmp_path):
     code = (
-        "import os; from reprokit.execute.janitor import scratch_folder\n"
+        "import os; from reprokit.janitor import scratch_folder\n"
         "make = os.mkdir; os.mkdir = lambda *how: (make(*how), os._exit(9))\n"
         "with scratch_folder(): pass"
     )

@@ -170,7 +170,7 @@ environment:
   cpu: Intel(R) Xeon(R) Processor, 16 cores
   variables:
     CUDA_HOME: /usr/local/cuda
-    PYTHONPATH: /tmp/site:/work/main
+    PYTHONPATH: /tmp/site
 shrink:
   parameters:
   - name: TILE

@@ -21,9 +21,7 @@ from reprokit.system import OWN_GROUP, kill_tree
 
 Resource = Literal["process", "marked", "container", "folder"]
 
-_START = (
-    "import sys; sys.path.append(sys.argv[1]); from reprokit.execute.janitor import serve; serve(sys.stdin)"
-)
+_START = "import sys; sys.path.append(sys.argv[1]); from reprokit.janitor import serve; serve(sys.stdin)"
 
 _lock = threading.Lock()
 _janitor: list[subprocess.Popen[bytes]] = []
@@ -36,7 +34,7 @@ def _tell(message: tuple[bool, Resource, str]) -> None:
         if not _janitor:
             _janitor.append(
                 subprocess.Popen(
-                    [sys.executable, "-P", "-c", _START, str(Path(__file__).resolve().parents[2])],
+                    [sys.executable, "-P", "-c", _START, str(Path(__file__).resolve().parents[1])],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
