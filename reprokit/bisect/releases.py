@@ -17,7 +17,6 @@ from reprokit.oracle.experiment import SEARCHING, Evidence, Experiment
 from reprokit.progress import duration
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
 from reprokit.runtime.releases import Release, list_releases
-from reprokit.runtime.uv import NoSolution
 from reprokit.runtime.wheels import companions, is_own_version, wheel_runtime
 from reprokit.search.bisection import Search, finish
 
@@ -73,8 +72,9 @@ class ReleaseSearch:
             seen = self._oracle.ask(Experiment(None, runtime, controls))
         except RuntimeUnavailable as error:
             seen = Evidence(verdict="unavailable", detail=str(error))
-            if pins and isinstance(error, NoSolution):  # Our own mix of packages, and no news to the user.
-                return seen
+        # That our own mix of packages does not install or import is no news to the user.
+        if pins and seen.verdict == "unavailable" and not seen.doubt:
+            return seen
         return self._record(release, seen, f"wheel, {duration(time.monotonic() - started)}")
 
     def _record(self, release: Release, seen: Evidence, how: str) -> Evidence:
