@@ -202,14 +202,14 @@ def test_a_stopped_run_carries_on_without_asking_again(work, blow):
     with subprocess.Popen(
         command, cwd=work.path, env=os.environ | work.env, stderr=subprocess.PIPE, text=True
     ) as run:
-        next(line for line in run.stderr if line.startswith(f"{start[:10]} passed"))
+        next(line for line in run.stderr if f"{start[:10]}: passed" in line)
         run.send_signal(blow)
         assert "Traceback" not in run.stderr.read()
     assert run.returncode in (-signal.SIGKILL, 130)
     done = work.run(*arguments)
     assert (json.loads(done.stdout)["culprit"], json.loads(done.stdout)["builds"]) == (planted, 0)
-    assert f"{start[:10]} passed (from the interrupted run)" in done.stderr
-    assert f"{start[:10]}: running" not in done.stderr
+    about_start = [line for line in done.stderr.splitlines() if line.startswith(f"Bisect: {start[:10]}")]
+    assert about_start == [f"Bisect: {start[:10]}: passed (from the interrupted run)"]
 
 
 def test_an_interrupted_runs_answers_are_not_taken_by_another_reprokit(tmp_path):
