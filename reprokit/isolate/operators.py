@@ -12,7 +12,7 @@ from reprokit.isolate.runs import ANY_MISMATCH, Runs, in_any_script
 from reprokit.oracle.cause import Comparison
 from reprokit.oracle.experiment import Evidence
 from reprokit.probe.settings import Substitute
-from reprokit.search.graph import smallest_failing
+from reprokit.search.graph import failing_parts, smallest_failing
 
 MOST_WRONG_OPERATORS = 4
 MOST_NODES_WRONG_TOGETHER = 8
@@ -46,17 +46,19 @@ def find_wrong_numbers(runs: Runs, recording: Recording, model: Model) -> Suspec
     def fails(some: tuple[int, ...]) -> bool:
         return runs.fails(oracle, model.cut(some, compares=True))
 
-    while len(cuts) < MOST_WRONG_OPERATORS:
-        found = smallest_failing([index for index in model.operators if index not in wrong], fails)
-        cut = found and model.cut(found, compares=True)
-        if not found or not cut or len(found) > MOST_NODES_WRONG_TOGETHER:
+    for parts in failing_parts(
+        model.operators, fails, lambda index: model.nodes[index].operator, MOST_WRONG_OPERATORS
+    ):
+        if len(parts[0]) > MOST_NODES_WRONG_TOGETHER:
             break
+        found = [index for part in parts for index in part]
+        cuts += filter(None, (model.cut(part, compares=True) for part in parts))
         # Rounding builds up within a cut too, so several nodes must be wrong by far more than one.
-        is_sure = len(found) == 1 or runs.fails(oracle, loosened(cut))
+        is_sure = len(parts[0]) == 1 or runs.fails(oracle, loosened(cuts[-1]))
         if is_sure and _correction_cures(runs, recording, model, wrong, found):
-            others = [other for other in cuts if runs.fails(oracle, loosened(other))]
-            return Suspect(model, cut, True, others)
-        wrong, cuts = [*wrong, *found], [*cuts, cut]
+            others = [other for other in cuts[:-1] if runs.fails(oracle, loosened(other))]
+            return Suspect(model, cuts[-1], True, others)
+        wrong += found
     return Suspect(model, cuts[0], False, cuts[1:]) if cuts else None
 
 

@@ -1,7 +1,8 @@
 """Find the few nodes of a graph, or the few of any ordered things, that a failure needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -36,6 +37,28 @@ def smallest_failing(nodes: Sequence[_Item], fails: Holds[_Item]) -> tuple[_Item
     while narrower := next(filter(asked, _windows(window)), None):
         window = narrower
     return minimal(window, asked) if asked(window) else None
+
+
+def failing_parts(
+    nodes: Sequence[int], fails: Holds[int], operator: Callable[[int], Hashable], most_searches: int
+) -> Iterator[list[tuple[int, ...]]]:
+    """Every part that fails by itself, in running order. Consecutive failing nodes of one operator come together.
+
+    A model often uses a faulty operator in each layer, so its other uses are tried directly and need no search.
+    """
+    left, repeats, fails = list(nodes), list[int](), cache(fails)
+    for _ in range(most_searches):
+        found = smallest_failing(left, fails)
+        earlier = [node for node in repeats if not found or node < found[0]]
+        yield from ([(node,) for node in same] for _, same in groupby(earlier, operator))
+        if not found:
+            return
+        yield [found]
+        left, repeats = [node for node in left if node not in found], repeats[len(earlier) :]
+        uses = tuple(node for node in left if len(found) == 1 and operator(node) == operator(found[0]))
+        if uses and fails(uses):
+            repeats = sorted([*repeats, *(node for node in uses if fails((node,)))])
+            left = [node for node in left if node not in repeats]
 
 
 def _guess_one(nodes: tuple[_Item, ...], fails: Holds[_Item]) -> tuple[_Item, ...]:

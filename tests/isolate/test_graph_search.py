@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reprokit.search.graph import minimal, smallest_failing
+from reprokit.search.graph import failing_parts, minimal, smallest_failing
 
 
 @st.composite
@@ -46,3 +46,18 @@ def test_whatever_is_returned_was_seen_to_fail(size, random):
 
 def test_minimal_can_drop_everything():
     assert minimal("abc", lambda some: True) == ()
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.booleans()), max_size=60))
+def test_every_use_of_a_few_bad_operators_is_found_in_running_order(nodes):
+    bad = [at for at, (_, is_bad) in enumerate(nodes) if is_bad]
+    operators = [operator for operator, _ in nodes]
+    batches = list(failing_parts(range(len(nodes)), set(bad).intersection, operators.__getitem__, 4))
+    assert [node for batch in batches for (node,) in batch] == bad
+    assert all(len({operators[node] for (node,) in batch}) == 1 for batch in batches)
+
+
+def test_a_bad_node_between_two_uses_of_a_bad_operator_parts_them():
+    """Correcting a later node would hide it, so it has to get its own turn first."""
+    batches = failing_parts(range(7), {0, 1, 2, 4, 5, 6}.intersection, "aaacbaa".__getitem__, 4)
+    assert list(batches) == [[(0,)], [(1,), (2,)], [(4,)], [(5,), (6,)]]

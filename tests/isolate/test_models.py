@@ -33,6 +33,18 @@ mod = tvm.transform.Sequential(passes)(tvm.IRModule({"main": main}))
 vm = relax.VirtualMachine(tvm.compile(mod, target="llvm"), tvm.cpu())
 np.testing.assert_allclose(vm["main"](*map(tvm.runtime.tensor, (x, w, b))).numpy(), x @ (w + b), rtol=1e-4)
 """
+REPEATED = """\
+import onnx
+from onnx import TensorProto, helper
+
+layers = [("Neg", {}), ("LpPool", {"kernel_shape": [1], "p": 1})] * 6 + [("Tanh", {})]
+nodes = [helper.make_node(op, [f"t{n}"], [f"t{n + 1}"], **more) for n, (op, more) in enumerate(layers)]
+# The sum keeps each pool's error in the result, whatever happens to the later ones.
+nodes.append(helper.make_node("Sum", [f"t{n}" for n in range(2, 14, 2)] + ["t13"], ["y"]))
+x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 2, 8]) for name in ("t0", "y"))
+graph = helper.make_graph(nodes, "net", [x], [y])
+onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)]), "model.onnx")
+"""
 
 
 @pytest.fixture
@@ -66,6 +78,14 @@ def test_a_model_file_with_no_script_comes_down_to_one_negative_value(capture, t
     assert "x = np.array([-" in bundle["reproducer"]["files"]["repro.py"]
     assert not bundle["reproducer"]["data"]
     assert list(bundle["shrink"]["original"]["data"]) == ["model.onnx"]
+
+
+def test_an_operator_that_is_wrong_in_every_layer_is_named(capture, tvm_python, tmp_path):
+    python = tvm_python("0.25.0.post1", "onnx")
+    subprocess.run([python, "-c", REPEATED], cwd=tmp_path, check=True)
+    found = capture(python, "model.onnx")["isolated"]
+    assert (found["operators"], found["standalone"]) == (["LpPool"], True)
+    assert [place["position"] for place in found["others"] + found["places"]] == [2, 4, 6, 8, 10, 12]
 
 
 def test_a_model_too_large_for_the_bundle_is_reduced_where_it_lies(capture, cli, tvm_python, tmp_path):
