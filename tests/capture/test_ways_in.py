@@ -32,13 +32,12 @@ PYTEST_PROJECT = {
 
 def test_modules_and_data_travel_and_the_rest_is_named(tmp_path, monkeypatch):
     script = """
-        import sys
+        import os, sys
         sys.path.insert(0, "../lib")
         import outside, pkg.util
         open("out.txt", "w").write("made by the run"); open("out.txt").read()
         for name in ("big.bin", ".env", "state.json"):
-            try: open(name).read()
-            except OSError: pass
+            if os.path.exists(name): open(name).read()
         open("state.json", "w")
         raise ValueError(open(sys.argv[1].split("=")[1], "rb").read() + open("sub/n.txt", "rb").read())
     """

@@ -145,7 +145,7 @@ def test_a_result_that_fails_on_the_passing_version_is_shrunk_again_from_the_ori
 def test_fixed_expected_numbers_hold_the_shape(bundle_of):
     bundle = shrink(bundle_of("N = 1000\nassert sum(range(N)) + 1 == 499500\n"))
     assert smallest(bundle) == {"N": 1000}
-    assert "compares with fixed numbers" in bundle.shrink.notes[0]
+    assert "compared with fixed numbers" in bundle.shrink.notes[0]
 
 
 def test_a_form_that_fails_only_once_is_not_kept(bundle_of, tmp_path):
