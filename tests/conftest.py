@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from platformdirs import user_cache_path
 
@@ -35,6 +37,14 @@ sys.dont_write_bytecode = False
 os.environ["REPROKIT_TORCH_INDEX"] = ""
 # A shell that starts us in the background has us, and so our children, ignore Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that needs the Docker engine is slow, because the first one has to build an image."""
+    for item in items:
+        if "docker_host" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -88,13 +98,19 @@ def cli():
 
 @pytest.fixture(scope="session")
 def _captured_once(cli, tvm_python, tmp_path_factory):
-    @cache
+    """Each case is captured once for all of xdist's workers, whose temporary folders lie side by side."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if os.environ.get("PYTEST_XDIST_WORKER") else own
+
     def capture(case, version, *options):
-        folder = tmp_path_factory.mktemp("captured")
-        script = Path(shutil.copy(CASES / f"{case}.py", folder))
-        python = tvm_python(version, *(["onnx"] if "onnx" in script.read_text() else []))
-        done = cli("capture", "--no-shrink", "--python", python, *options, script.name, cwd=folder)
-        assert done.returncode == 0, done.stdout + done.stderr
+        folder = shared / re.sub(r"\W+", "_", f"captured {case} {version} {options}")
+        folder.mkdir(exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not (folder / "repro.yaml").exists():
+                script = Path(shutil.copy(CASES / f"{case}.py", folder))
+                python = tvm_python(version, *(["onnx"] if "onnx" in script.read_text() else []))
+                done = cli("capture", "--no-shrink", "--python", python, *options, script.name, cwd=folder)
+                assert done.returncode == 0, done.stdout + done.stderr
         return folder / "repro.yaml"
 
     return capture

@@ -91,6 +91,8 @@ def test_installed_outside_the_checkout(source, tvm_python, tmp_path):
     shutil.copy(CASES / "tvmscript_slice_copy.py", tmp_path)
     run(reprokit, "capture", "--no-shrink", "--python", tvm_python(), "tvmscript_slice_copy.py")
     assert "reproduced" in run(reprokit, "replay", "--tvm", NEWEST, "--backend", "venv")
-    assert "0.27.0rc0" in run(reprokit, "bisect", "0.26.0..0.27.0rc0", "--releases-only", "--backend", "venv")
+    if source == "wheel":  # Both install the same files, so one bisection is enough.
+        releases = ["0.26.0..0.27.0rc0", "--releases-only", "--backend", "venv"]
+        assert "0.27.0rc0" in run(reprokit, "bisect", *releases)
     assert "### Triage" in run(reprokit, "issue")
     assert list(tmp_path.glob("env/lib/*/site-packages/reprokit/containers/cpu.Dockerfile"))

@@ -40,7 +40,7 @@ def test_case(name, verdicts, recognised, captured, tvm_python):
     if "nvcc" in name and not shutil.which("nvcc"):
         pytest.skip("nvcc is not installed")
     failing = list(FFI)[verdicts.rindex("F")]
-    path = captured(name, failing, *(["--timeout", "30"] if "hang" in name else []))
+    path = captured(name, failing, *(["--timeout", "20"] if "hang" in name else []))
     failure = store.load(path).failure
     assert (failure.kind, failure.stage, failure.pass_name) == recognised
     pythons = [str(tvm_python(version, *(["onnx"] if "onnx" in name else []))) for version in FFI]
@@ -106,7 +106,7 @@ def test_what_is_neither_a_pass_nor_the_bug(elsewhere, verdict, detail, tvm_pyth
 
 def test_a_line_that_itself_imports_tvm_counts_as_reached(tvm_python, tmp_path, monkeypatch):
     script = "import os\n__import__('tvm').target.Target(os.environ.get('KIND', 'no-such-kind'))"
-    capture(tmp_path, monkeypatch, script, python=tvm_python())
+    capture(tmp_path, monkeypatch, script, python=tvm_python("0.26.0"))
     monkeypatch.setenv("KIND", "llvm")
     assert replay(tmp_path, tvm_python()).verdict == "passed"
 
