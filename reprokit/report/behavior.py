@@ -81,7 +81,8 @@ def _mismatch(mismatch: Mismatch) -> str:
     errors = {"absolute": mismatch.max_absolute_error, "relative": mismatch.max_relative_error}
     if sizes := [f"{size:.3g} {kind}" for kind, size in errors.items() if size is not None]:
         facts.append(f"the largest error is {listing(sizes)}")
-    facts += [f"{name} appears on one side only" for name in ["NaN"] * mismatch.nan + ["Inf"] * mismatch.inf]
+    special = {"NaN": mismatch.nan, "Inf": mismatch.inf}
+    facts += [f"{name} appears on one side only" for name, was_seen in special.items() if was_seen]
     return "The result is wrong" + (f": {'; '.join(facts)}." if facts else ".")
 
 

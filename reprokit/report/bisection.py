@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reprokit.bundle.bisection import Bisection, Commit
 from reprokit.progress import count
+from reprokit.report.markdown import percent
 
 _MOST_FILES, _MOST_CANDIDATES, _MOST_DIFF_LINES = 8, 20, 40
 
@@ -59,7 +60,7 @@ def support(found: Bisection, text: Callable[[str], str] = str) -> str:
             "If the commit only renamed that, the failure may be older."
         )
     here, parent = ("fails", "passes") if found.direction == "regression" else ("passes", "fails")
-    sure = f", at {found.confidence:.1%} confidence" if found.confidence else ""
+    sure = f", at {percent(found.confidence)} confidence" if found.confidence else ""
     sentences = [f"The script {here} on that commit and {parent} on its parent{sure}."]
     sentences += ["The failure comes and goes more than once in this range."] if found.comes_and_goes else []
     return " ".join(sentences + ([text(found.verification.detail)] if found.verification else []))
@@ -77,7 +78,7 @@ def _submodule(found: Bisection) -> Iterator[str]:
         if inner.commit:
             yield f"In the submodule {inner.path}, by {inner.commit.sha}"
             yield from _commit(inner.commit)
-        else:
+        elif inner.candidates:
             yield f"In the submodule {inner.path}, by one of:"
             yield from _some(inner.candidates, _MOST_CANDIDATES)
 

@@ -1,13 +1,14 @@
 """An environment as lines to paste."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from reprokit.bundle.environment import Environment, Gpu, Vulkan, VulkanDriver
+from reprokit.progress import count
 from reprokit.report.columns import columns
 
 
 def gpu_text(gpus: list[Gpu]) -> str:
-    counts = {name: sum(gpu.name == name for gpu in gpus) for name in (gpu.name for gpu in gpus)}
+    counts = Counter(gpu.name for gpu in gpus)
     capabilities = {gpu.name: gpu.capability or "unknown" for gpu in gpus}
     described = (
         f"{f'{n} x ' if n > 1 else ''}{name} (capability {capabilities[name]})" for name, n in counts.items()
@@ -24,7 +25,7 @@ def tvm_text(environment: Environment) -> str:
     changed = len(tvm.checkout.changed_files) if tvm.checkout else 0
     parts = [
         tvm.commit and f"commit {tvm.commit[:10]}",
-        changed and f"{changed} files with uncommitted changes",
+        changed and f"{count(changed, 'file')} with uncommitted changes",
     ]
     return tvm.version + (f" ({', '.join(str(part) for part in parts if part)})" if any(parts) else "")
 

@@ -52,8 +52,8 @@ def _argument(argument: Argument) -> str:
     return text + (f", starting {argument.values[:8]}" if argument.values else "")
 
 
-def _of_kernels(kernels: list[Kernel], guilty: str | None) -> list[Fold]:
-    """The latest of each, since a Relax module and the TIR built from it are one compilation."""
+def _of_kernels(kernels: list[Kernel], failing_kernel: str | None) -> list[Fold]:
+    """One fold of each title, since a Relax module and the TIR built from it are one compilation."""
     folds: dict[str, Fold] = {}
     for kernel in kernels:
         level = "Relax" if kernel.level == "relax" else "TIR"
@@ -68,10 +68,8 @@ def _of_kernels(kernels: list[Kernel], guilty: str | None) -> list[Fold]:
             Fold("Arguments of the last launch", "\n".join(map(_argument, kernel.arguments))),
         ]
         for fold in found:
-            if fold.text:
-                folds.setdefault(
-                    fold.title, replace(fold, text=only_kernel(guilty, fold.text)) if guilty else fold
-                )
+            if text := only_kernel(failing_kernel, fold.text) if failing_kernel else fold.text:
+                folds.setdefault(fold.title, replace(fold, text=text))
     return list({fold.text: fold for fold in folds.values()}.values())
 
 

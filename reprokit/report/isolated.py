@@ -39,11 +39,9 @@ def summary_rows(bundle: Bundle) -> list[tuple[str, str | None]]:
     # Shrinking goes back to the captured script when the small one fails on a version where that passes.
     is_rewritten = found.standalone and bundle.shrink and bundle.shrink.original
     inputs = f", on {listing(found.inputs)}" if found.inputs else ""
+    operator = f"{_nodes(found.places, str)}, of {found.model_nodes} in the model" if found.places else None
     return [
-        (
-            "Operator",
-            (found.places and f"{_nodes(found.places, str)}, of {found.model_nodes} in the model") or None,
-        ),
+        ("Operator", operator),
         ("Also wrong", _nodes(found.others, str)),
         ("Kernel", found.kernel),
         ("Pass", "; ".join(filter(None, [found.pass_name, cure]))),

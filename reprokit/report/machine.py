@@ -4,6 +4,7 @@ from collections import Counter
 
 from reprokit.bundle.environment import Environment
 from reprokit.bundle.model import Bundle
+from reprokit.progress import count
 from reprokit.report.environment_text import vulkan_devices
 from reprokit.report.markdown import code, listing, prose, table
 from reprokit.report.targets import target_kinds, target_names
@@ -25,7 +26,7 @@ def _tvm(environment: Environment) -> str:
         tvm.version,
         commit and f"commit {commit[:10]}",
         "built from source" if checkout else None,
-        f"{changed} changed file{'s' * (changed > 1)} not committed" if changed else None,
+        f"{count(changed, 'changed file')} not committed" if changed else None,
     )
 
 
@@ -34,7 +35,7 @@ def _gpus(environment: Environment) -> str:
         gpu.name + (f" (sm_{gpu.capability.replace('.', '')})" if gpu.capability else "")
         for gpu in environment.gpus
     )
-    return _joined(*(name if count == 1 else f"{count} x {name}" for name, count in names.most_common(4)))
+    return _joined(*(name if n == 1 else f"{n} x {name}" for name, n in names.most_common(4)))
 
 
 def _is_set(value: str) -> bool:

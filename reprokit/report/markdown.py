@@ -82,6 +82,11 @@ def listing(items: Sequence[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def percent(confidence: float) -> str:
+    """Rounded down, and never 100%, so that it claims no more than was measured."""
+    return f"{min(int(confidence * 1000 + 1e-6), 999) / 1000:.1%}"
+
+
 def _repeats_at(lines: list[str], start: int, length: int) -> int:
     cycle, count = lines[start : start + length], 0
     while lines[start + (count + 1) * length : start + (count + 2) * length] == cycle:

@@ -22,9 +22,10 @@ _MOST_PINS = 10
 _MOST_OPEN_LINES = 80
 
 
-def file_names(reproducer: Reproducer) -> list[str]:
-    """List the reproducer's files, starting with the script that the command runs."""
-    return sorted([*reproducer.files, *reproducer.data], key=lambda name: name not in reproducer.command)
+def _file_names(reproducer: Reproducer) -> list[str]:
+    """List the reproducer's files, starting with the script or the test that the command runs."""
+    named = {word.partition("::")[0] for word in reproducer.command}
+    return sorted([*reproducer.files, *reproducer.data], key=lambda name: name not in named)
 
 
 def _file(reproducer: Reproducer, name: str, first: bool) -> str:
@@ -45,8 +46,9 @@ def _file(reproducer: Reproducer, name: str, first: bool) -> str:
 
 
 def _imported(reproducer: Reproducer) -> set[str]:
-    """Return the top-level modules that the files import, spelt as packages are."""
-    lists = (one or several for one, several in _IMPORT.findall("\n".join(reproducer.files.values())))
+    """Return the top-level modules that the files import or that `-m` runs, spelt as packages are."""
+    lists = [one or several for one, several in _IMPORT.findall("\n".join(reproducer.files.values()))]
+    lists += reproducer.command[2:3] if reproducer.command[1:2] == ["-m"] else []
     return {canonicalize_name(name) for names in lists for name in re.findall(r"(?:^|,) *(\w+)", names)}
 
 
@@ -137,7 +139,7 @@ def steps(bundle: Bundle, too_large: Collection[str] = ()) -> str:
     reproducer = bundle.reproducer
     if not reproducer.command:
         return "No runnable script is known."
-    names = file_names(reproducer)
+    names = _file_names(reproducer)
     files = [_file(reproducer, name, name == names[0]) for name in names if name not in too_large]
     absent = [code(name, 100) for name in [*too_large, *(item.path for item in reproducer.left_out)]]
     needs = f"The run also uses {listing(absent)}, not shown here." if absent else ""

@@ -1,12 +1,13 @@
 """A bundle in a screenful, for the terminal."""
 
-import itertools
 import shlex
 import textwrap
 from collections.abc import Sequence
 
 from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle, Finding, Replay
+from reprokit.bundle.shrinking import Shrink
+from reprokit.bundle.versions import FFI
 from reprokit.failure.kinds import policy
 from reprokit.failure.signature import headline, script_frame, site
 from reprokit.progress import count
@@ -14,6 +15,8 @@ from reprokit.report.bisection import finding
 from reprokit.report.columns import columns
 from reprokit.report.environment_text import gpu_text, tvm_text
 from reprokit.report.isolated import summary_rows
+from reprokit.report.markdown import percent
+from reprokit.report.versions import changes
 
 _STAGES = {
     "import": "importing TVM",
@@ -44,7 +47,9 @@ def _numbers(failure: Failure) -> str | None:
     if found is None:
         return None
     parts = [
-        found.total and f"{found.mismatched:,} of {found.total:,} elements differ",
+        found.total
+        and found.mismatched is not None
+        and f"{found.mismatched:,} of {found.total:,} elements differ",
         found.max_absolute_error is not None and f"by up to {found.max_absolute_error:.3g}",
         found.max_relative_error is not None and f"relative error {found.max_relative_error:.3g}",
         found.nan and "with NaN",
@@ -81,6 +86,52 @@ def _shrunk(bundle: Bundle) -> str | None:
     return f"{', '.join(changed) or nothing} ({count(shrink.trials, 'trial')}{unfinished})"
 
 
+def _boundary(shrink: Shrink) -> str | None:
+    """A search that was cut short has not found the edge, only a rule that fits its trials."""
+    return shrink.rule if shrink.finished or not shrink.rule else f"in the trials so far, {shrink.rule}"
+
+
+def shrink_summary(bundle: Bundle, shrink: Shrink) -> str:
+    if bundle.isolated and bundle.isolated.standalone:
+        return brief(bundle)
+    lines = []
+    if rows := [[p.name, str(p.original), str(p.smallest)] for p in shrink.parameters]:
+        lines.append(columns([["size", "original", "smallest"], *rows]))
+    elif shrink.finished:
+        lines.append("No sizes were found to shrink; --param names one.")
+    if shrink.nearest_passing:
+        shapes = (", ".join(f"{name}={n}" for name, n in shape.items()) for shape in shrink.nearest_passing)
+        lines.append(f"Passes with: {'; '.join(shapes)}")
+    if boundary := _boundary(shrink):
+        lines.append(f"Boundary: {boundary}")
+    if shrink.passes_on:
+        lines.append(f"Still passes on: {shrink.passes_on}")
+    if shrink.confidence:
+        lines.append(f"Flaky, so each pass was repeated to {percent(shrink.confidence)} confidence.")
+    if shrink.original:
+        before, after = (
+            sum(len(text.splitlines()) for text in form.files.values())
+            for form in (shrink.original, bundle.reproducer)
+        )
+        lines += [f"Lines: {before} -> {after}"] if after != before else []
+    ending = "" if shrink.finished else " The search is unfinished; run this again to carry on."
+    return "\n".join([*lines, *shrink.notes, f"{count(shrink.trials, 'trial')} in all.{ending}"])
+
+
+def import_summary(bundle: Bundle) -> str:
+    failure, environment, command = bundle.failure, bundle.environment, bundle.reproducer.command
+    flags = len(environment.build_flags)
+    rows = [
+        ("Failure", headline(failure) if failure.type or failure.message else "none given"),
+        *(("Logged", error.message[:200]) for error in failure.errors),
+        *(("Left out", f"{item.path}: {item.reason}") for item in bundle.reproducer.left_out),
+        ("Script", shlex.join(command) if command else "the report holds no runnable script"),
+        ("TVM", " at ".join(filter(None, [environment.tvm.version, environment.tvm.commit])) or "not given"),
+        ("Flags", count(flags, "build flag") if flags else "not given"),
+    ]
+    return "\n".join(f"{name:9}{value}" for name, value in rows)
+
+
 def replay_table(replays: Sequence[Replay], *, measured: bool = False) -> str:
     """The detail of `reproduced` only repeats the failure, unless that is `measured`."""
 
@@ -88,7 +139,7 @@ def replay_table(replays: Sequence[Replay], *, measured: bool = False) -> str:
         ported = [f"ported: {', '.join(replay.adaptations)}"] if replay.adaptations else []
         detail = [] if replay.verdict == "reproduced" and not measured else [replay.detail]
         # The ffi has its own column.
-        notes = [note for note in replay.notes if not note.startswith("apache-tvm-ffi ")]
+        notes = [note for note in replay.notes if not note.startswith(f"{FFI} ")]
         return "; ".join(filter(None, [*detail, *ported, *notes]))
 
     def label(replay: Replay) -> str:
@@ -96,7 +147,7 @@ def replay_table(replays: Sequence[Replay], *, measured: bool = False) -> str:
             return replay.name
         return replay.tvm if replay.version in (None, replay.tvm) else f"{replay.tvm} ({replay.version})"
 
-    rows = [[label(r), r.packages.get("apache-tvm-ffi", "-"), r.verdict, remarks(r)] for r in replays]
+    rows = [[label(r), r.packages.get(FFI, "-"), r.verdict, remarks(r)] for r in replays]
     return columns([["TVM", "ffi", "Verdict", "Notes" if any(row[3] for row in rows) else ""], *rows])
 
 
@@ -117,7 +168,7 @@ def findings_text(findings: Sequence[Finding]) -> str:
 
 def _facts(bundle: Bundle) -> list[tuple[str, str]]:
     failure, reproducer, environment = bundle.failure, bundle.reproducer, bundle.environment
-    ffi, flaky = environment.packages.get("apache-tvm-ffi"), bundle.flakiness
+    ffi, flaky = environment.packages.get(FFI), bundle.flakiness
     errors = [f"{error.count} x {error.message[:160]}" for error in failure.errors[:_MOST_ERRORS]]
     facts: list[tuple[str, str | None]] = [
         ("Reported" if failure.partial else "Failure", f"{headline(failure)} [{failure.kind}]"),
@@ -135,16 +186,12 @@ def _facts(bundle: Bundle) -> list[tuple[str, str]]:
         *(("Left out", f"{item.path}: {item.reason}") for item in reproducer.left_out),
         ("Kernels", _kernels(bundle)),
         ("Shrunk", _shrunk(bundle)),
-        ("Boundary", bundle.shrink.rule if bundle.shrink else None),
+        ("Boundary", _boundary(bundle.shrink) if bundle.shrink else None),
         *(("Note", note) for note in (bundle.shrink.notes if bundle.shrink else ())),
-        *(
-            (
-                "Bisected",
-                f"{found.range}: {finding(found, lambda sha: sha[:10])} {found.commit.subject if found.commit else ''}",
-            )
-            for found in bundle.bisections
-        ),
     ]
+    for found in bundle.bisections:
+        subject = found.commit.subject if found.commit else ""
+        facts.append(("Bisected", f"{found.range}: {finding(found, lambda sha: sha[:10])} {subject}"))
     return [(name, value) for name, value in facts if value]
 
 
@@ -165,11 +212,15 @@ def brief(bundle: Bundle, width: int | None = None) -> str:
     of_commits = [found for found in bundle.bisections if found.culprit or found.candidates]
     facts = _facts(bundle.model_copy(update={"bisections": of_commits}))
     rows = [row for row in facts if row[0] not in _NOT_IN_BRIEF]
-    labels = {"reproduced": "Fails on", "passed": "Passes on"}
-    for label in (*labels.values(), "Unclear"):
-        replays = [replay for replay in bundle.replays if labels.get(replay.verdict, "Unclear") == label]
-        names = (r.name if r.verdict in labels else f"{r.name} ({r.verdict})" for r in replays)
-        rows += [(label, ", ".join(names))] if replays else []
+    failing, passing = (
+        [replay.name for replay in bundle.replays if replay.verdict == verdict]
+        for verdict in ("reproduced", "passed")
+    )
+    if not failing and not bundle.failure.partial and (captured_on := bundle.environment.tvm.version):
+        failing = [f"{captured_on} (as captured)"]
+    unclear = [f"{r.name} ({r.verdict})" for r in bundle.replays if r.verdict not in ("reproduced", "passed")]
+    versions = {"Fails on": failing, "Passes on": passing, "Unclear": unclear}
+    rows += [(label, ", ".join(names)) for label, names in versions.items() if names]
     rows += [("Guess", found.summary) for found in bundle.findings]
     return wrapped(rows, width)
 
@@ -183,14 +234,18 @@ def summary(bundle: Bundle) -> str:
     return "\n\n".join(parts)
 
 
+def nothing_captured(notes: Sequence[str], *, in_doubt: bool, runs: int = 1, measured: bool = False) -> str:
+    ending = "It passed" + (f" all {runs} runs" if runs > 1 else "")
+    ending = "No slowdown was shown" if measured else "It exited 0" if in_doubt else ending
+    return "\n".join([f"{ending}, so no bundle was written.", *notes])
+
+
 def next_command(bundle: Bundle, path: str) -> str:
     name = "" if path == "repro.yaml" else f" {shlex.quote(path)}"
     if not bundle.replays and bundle.environment.tvm.version and not bundle.environment.tvm.import_error:
         return f"reprokit replay{name} --tvm all"
-    seen = [
-        replay for replay in bundle.replays if replay.packages and replay.verdict in ("passed", "reproduced")
-    ]
-    changes = [(a, b) for a, b in itertools.pairwise(seen) if a.verdict != b.verdict and a.tvm != b.tvm]
-    if changes and not bundle.bisections:
-        return f"reprokit bisect {shlex.quote(f'{changes[-1][0].tvm}..{changes[-1][1].tvm}')}{name}"
+    # One version that both fails and passes makes no range.
+    ranges = [f"{old.tvm}..{new.tvm}" for old, new in changes(bundle.replays) if old.order != new.order]
+    if ranges and not bundle.bisections:
+        return f"reprokit bisect {shlex.quote(ranges[-1])}{name}"
     return f"reprokit issue{name} -o issue.md"

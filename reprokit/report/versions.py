@@ -1,16 +1,20 @@
 """Which versions are affected, said from the results that the bundle holds and from nothing else."""
 
-from dataclasses import dataclass, field
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 
 from packaging.version import Version
 
 from reprokit.bundle.base import Verdict
+from reprokit.bundle.environment import Tvm
 from reprokit.bundle.model import Bundle, Replay
 from reprokit.bundle.versions import FFI, parse_version
-from reprokit.report.markdown import code, listing, one_line, paragraphs, prose, table
+from reprokit.progress import count
+from reprokit.report.markdown import code, listing, one_line, paragraphs, percent, prose, table
 
 _MOST_ROWS = 30
+_ANSWERS = ("reproduced", "passed")
 _RESULTS = {
     "reproduced": "**fails**",
     "passed": "passes",
@@ -25,43 +29,76 @@ class Sighting:
     """One result on one TVM."""
 
     name: str
+    version: Version | None
+    """For a commit, where it lies among the releases."""
     verdict: Verdict
     packages: dict[str, str] = field(default_factory=dict)
     note: str = ""
-    position: Version | None = None
-    """For a commit, where it lies among the releases."""
-
-    @property
-    def version(self) -> Version | None:
-        return self.position or parse_version(self.name)
+    build: str = ""
+    """The commit, when this TVM is not the release that `version` names."""
 
 
-def _of_replay(replay: Replay, is_flaky: bool) -> Sighting:
-    notes = [] if replay.verdict in ("reproduced", "passed") else [prose(replay.detail, 140)]
+def _key(sighting: Sighting) -> tuple[bool, Version, str]:
+    """Equal for results on the same TVM. It sorts them oldest first, and unknown versions last."""
+    version = sighting.version
+    return version is None, version or Version("0"), sighting.build if version else sighting.name
+
+
+def _has_changes(replay: Replay) -> bool:
+    # Imported here because it loads the builder, which a bundle with no built commit does not need.
+    from reprokit.oracle.revisions import WITH_CHANGES
+
+    return replay.tvm.endswith(WITH_CHANGES)
+
+
+def _is_own_build(replay: Replay, tvm: Tvm) -> bool:
+    """Whether the replay built the very source that the failure was captured on."""
+    if not tvm.checkout or replay.commit != tvm.checkout.commit:
+        return False
+    return _has_changes(replay) == bool(tvm.checkout.changed_files)
+
+
+def _is_release(replay: Replay, tvm: Tvm) -> bool:
+    """Whether the replay built a release's tag. A checkout at another commit may bear that number too."""
+    version = replay.order
+    if version is None or version.local or version.is_devrelease or _has_changes(replay):
+        return False
+    return not (tvm.checkout and parse_version(tvm.version) == version) or _is_own_build(replay, tvm)
+
+
+def _of_replay(replay: Replay, bundle: Bundle) -> Sighting:
+    notes = ["built from source"] if replay.commit else []
+    if replay.verdict not in _ANSWERS:
+        notes.append(prose(replay.detail, 140))
     if replay.adaptations:
         notes.append("script adapted to this version's API")
-    if replay.confidence and is_flaky:
-        notes.append(f"{replay.runs} runs, {min(replay.confidence, 0.999):.1%} confidence")
-    if replay.commit:
-        note = "; ".join(filter(None, ["built from source", *notes]))
-        return Sighting(replay.name, replay.verdict, replay.packages, note, replay.order or Version("0"))
-    name = replay.tvm if parse_version(replay.tvm) else replay.version or "a local build"
-    return Sighting(name, replay.verdict, replay.packages, "; ".join(filter(None, notes)))
+    if replay.confidence and bundle.flakiness:
+        notes.append(f"{count(replay.runs, 'run')}, {percent(replay.confidence)} confidence")
+    note = "; ".join(filter(None, notes))
+    if not replay.commit:
+        name = replay.tvm if replay.order else replay.version or "a local build"
+        return Sighting(name, parse_version(name), replay.verdict, replay.packages, note)
+    build = f"{replay.commit} with changes" if _has_changes(replay) else replay.commit
+    build = "" if _is_release(replay, bundle.environment.tvm) else build
+    return Sighting(replay.name, replay.order or Version("0"), replay.verdict, replay.packages, note, build)
 
 
-def _seen_outside_replays(bundle: Bundle) -> list[Sighting]:
-    seen, environment = [], bundle.environment
-    if environment.tvm.version and not bundle.failure.partial:
-        seen.append(Sighting(environment.tvm.version, "reproduced", environment.packages, "first seen here"))
+def _of_capture(bundle: Bundle) -> list[Sighting]:
+    tvm = bundle.environment.tvm
+    if not tvm.version or bundle.failure.partial:
+        return []
+    seen = Sighting(tvm.version, parse_version(tvm.version), "reproduced")
+    if rebuilt := next((replay for replay in bundle.replays if _is_own_build(replay, tvm)), None):
+        seen = _of_replay(rebuilt, bundle)
+    return [replace(seen, verdict="reproduced", packages=bundle.environment.packages, note="first seen here")]
+
+
+def _of_bisections(bundle: Bundle) -> Iterator[Sighting]:
     for probe in (probe for bisection in bundle.bisections for probe in bisection.probes):
         if probe.wheel:
             release, ffi = probe.wheel
-            packages = {FFI: ffi} if ffi else {}
-            note = "" if probe.verdict in ("reproduced", "passed") else prose(probe.detail, 140)
-            seen.append(Sighting(release, probe.verdict, packages, note))
-    if bundle.shrink and bundle.shrink.passes_on and parse_version(bundle.shrink.passes_on):
-        seen.append(Sighting(bundle.shrink.passes_on, "passed"))
-    return seen
+            note = "" if probe.verdict in _ANSWERS else prose(probe.detail, 140)
+            yield Sighting(release, parse_version(release), probe.verdict, {FFI: ffi} if ffi else {}, note)
 
 
 def _repeats(earlier: Sighting, later: Sighting) -> bool:
@@ -71,21 +108,18 @@ def _repeats(earlier: Sighting, later: Sighting) -> bool:
 
 def sightings(bundle: Bundle) -> list[Sighting]:
     """Oldest first. A version appears twice when it ran with two sets of packages, or results disagree."""
-    seen = [_of_replay(replay, bundle.flakiness is not None) for replay in bundle.replays]
-    for extra in _seen_outside_replays(bundle):
+    seen = [_of_replay(replay, bundle) for replay in bundle.replays]
+    for extra in (*_of_capture(bundle), *_of_bisections(bundle)):
         if not any(_repeats(row, extra) for row in seen):
             seen.append(extra)
     tested = {_key(row) for row in seen if row.verdict != "unavailable"}
     return sorted((row for row in seen if row.verdict != "unavailable" or _key(row) not in tested), key=_key)
 
 
-def _key(sighting: Sighting) -> tuple[bool, Version, str]:
-    version = sighting.version
-    return (
-        version is None,
-        version or Version("0"),
-        "" if version and not sighting.position else sighting.name,
-    )
+def changes(replays: Sequence[Replay]) -> list[tuple[Replay, Replay]]:
+    """Neighbours whose answers differ, among the releases and commits that gave one. `replays` are in order."""
+    answered = [replay for replay in replays if replay.order and replay.verdict in _ANSWERS]
+    return [(a, b) for a, b in pairwise(answered) if a.verdict != b.verdict]
 
 
 @dataclass(frozen=True)
@@ -94,6 +128,7 @@ class Standing:
 
     name: str
     version: Version | None
+    is_commit: bool
     failing: list[Sighting]
     passing: list[Sighting]
 
@@ -121,7 +156,7 @@ def standings(bundle: Bundle) -> list[Standing]:
         rows = list(group)
         failing = [row for row in rows if row.verdict == "reproduced"]
         passing = [row for row in rows if row.verdict == "passed"]
-        found.append(Standing(rows[0].name, rows[0].version, failing, passing))
+        found.append(Standing(rows[0].name, rows[0].version, bool(rows[0].build), failing, passing))
     return found
 
 
@@ -173,16 +208,12 @@ def version_table(bundle: Bundle) -> str:
         return ""
     deciding = [name for standing in standings(bundle) for name in standing.deciding_packages()]
     packages = list(dict.fromkeys([FFI, *deciding]))[:3]
-    lines = [
-        (
-            prose(row.name, 60),
-            *(prose(row.packages.get(name, ""), 40) for name in packages),
-            _RESULTS[row.verdict],
-            row.note,
-        )
-        for row in rows
-    ]
-    lines = list(dict.fromkeys(lines))
+    # A release's wheel and a build of its tag get one line when they agree.
+    distinct: dict[object, list[str]] = {}
+    for row in rows:
+        cells = [*(prose(row.packages.get(name, ""), 40) for name in packages), _RESULTS[row.verdict]]
+        distinct.setdefault((_key(row), *cells), [prose(row.name, 60), *cells, row.note])
+    lines = list(distinct.values())
     text = table(["TVM", *(prose(name, 40) for name in packages), "Result", "Note"], lines[-_MOST_ROWS:])
     left_out = len(lines) - _MOST_ROWS
     cut = f"{left_out} older results are left out." if left_out > 0 else ""
@@ -190,7 +221,7 @@ def version_table(bundle: Bundle) -> str:
 
 
 def _caveat(bundle: Bundle) -> str:
-    """Each release runs with an apache-tvm-ffi of its own, so a table alone does not convict TVM."""
+    """Each release runs with its own apache-tvm-ffi, so the table alone does not show that TVM is the cause."""
     failing, passing = (
         {row.packages[FFI] for row in sightings(bundle) if row.verdict == verdict and FFI in row.packages}
         for verdict in ("reproduced", "passed")
@@ -213,8 +244,12 @@ def version_advice(bundle: Bundle) -> list[str]:
     name = one_line(newest.name, 60)
     if newest.state == "passes" and newest.version and (reported is None or newest.version > reported):
         # A commit may be a pull request's, which nobody can upgrade to.
-        advised = "See whether that fix is known" if newest.version.local else "Upgrade"
-        advice.append(f"TVM {name}, the newest version tested, already passes. {advised} before filing.")
+        advised = "See whether that fix is known" if newest.is_commit or newest.version.local else "Upgrade"
+        tried_later = [one_line(s.name, 60) for s in found if s.version and s.version > newest.version]
+        if tried_later:
+            advice.append(f"TVM {name} already passes, but {listing(tried_later)} could not be judged.")
+        else:
+            advice.append(f"TVM {name}, the newest version tested, already passes. {advised} before filing.")
     if packages := newest.deciding_packages():
         pins = ", ".join(f"{package} {newest.passing[0].packages[package]}" for package in packages)
         advice.append(f"TVM {name} passes with {one_line(pins)}, so the fault may lie outside TVM.")

@@ -303,3 +303,68 @@ def test_a_bad_template_is_named(tmp_path, text, message):
         (tmp_path / "t").write_text(text)
     with pytest.raises(InputError, match=message):
         render_issue(bundle(), template=tmp_path / "t")
+
+
+def built(name, verdict, position="0.20.0", commit=SHA):
+    return {"tvm": name, "verdict": verdict, "commit": commit, "position": position}
+
+
+def checkout_of(version, commit):
+    return {"tvm": {"version": version, "checkout": {"path": "/src/tvm", "commit": commit}}}
+
+
+def versions_in_table(issue):
+    table = issue.body.partition("### Versions")[2].partition("###")[0]
+    return [line.split(" | ")[0][2:] for line in table.split("\n") if line.startswith("| ")][2:]
+
+
+@pytest.mark.parametrize(
+    ("fields", "names"),
+    [
+        ({"replays": [built("0.20", "reproduced")]}, ["0.20 (46f41ce13d)"]),
+        (
+            {"replays": [{"tvm": "0.20.0", "verdict": "reproduced"}, built("v0.20.0", "reproduced")]},
+            ["0.20.0"],
+        ),
+        ({"replays": [built("main", "reproduced", "0.20.0+4")]}, ["0.20.0", "main (46f41ce13d)"]),
+        (
+            {
+                "replays": [built(SHA[:10], "reproduced", "0.21.dev0+53")],
+                "environment": checkout_of("0.21.dev0", SHA),
+            },
+            ["46f41ce13d"],
+        ),
+    ],
+    ids=["capture and tag", "wheel and tag", "a commit after the tag", "own commit"],
+)
+def test_one_tvm_is_listed_once(fields, names):
+    assert versions_in_table(render_issue(bundle(version="0.20.0", **fields))) == names
+
+
+def test_a_checkout_is_not_the_tag_whose_number_it_bears():
+    found = bundle(environment=checkout_of("0.20.0", "a" * 40), replays=[built("v0.20.0", "passed")])
+    assert first_sentence(render_issue(found)) == "Fails on 0.20.0; passes on v0.20.0 (46f41ce13d)."
+
+
+def test_a_pass_that_was_withdrawn_does_not_live_on_in_the_shrunk_script():
+    found = bundle(replays=replays("0.27.0:unavailable"), shrink={"passes_on": "0.27.0"})
+    assert first_sentence(render_issue(found)) == "Fails on 0.26.0; could not be judged on 0.27.0."
+
+
+def test_a_version_is_not_called_the_newest_when_a_later_one_gave_no_answer():
+    issue = render_issue(bundle(replays=replays("0.27.0:passed 0.28.0:different")))
+    assert issue.advice == ["TVM 0.27.0 already passes, but 0.28.0 could not be judged."]
+
+
+@pytest.mark.parametrize(("confidence", "text"), [(0.99999, "99.9%"), (0.9989, "99.8%"), (0.95, "95.0%")])
+def test_confidence_is_not_rounded_up(confidence, text):
+    found = {"range": "a..b", "direction": "fix", "culprit": SHA, "confidence": confidence}
+    assert f"at {text} confidence" in render_issue(bundle(bisections=[found])).body
+
+
+def test_a_tests_own_file_comes_first_and_pytest_is_installed():
+    packages = {"apache-tvm": "0.26.0", "pytest": "9.0", **{f"plugin{n}": "1" for n in range(10)}}
+    reproducer = {"command": ["python", "-m", "pytest", "t.py::a"], "files": {"conftest.py": "", "t.py": ""}}
+    body = render_issue(bundle(environment={"packages": packages}, reproducer=reproducer)).body
+    assert body.index("`t.py`:") < body.index("`conftest.py`:")
+    assert "pip install apache-tvm==0.26.0 pytest==9.0\n" in body
