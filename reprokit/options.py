@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, TypedDict
 
 if TYPE_CHECKING:
     from reprokit.bundle.model import Replay
+    from reprokit.capture.request import FailIf
     from reprokit.execute.launch import Backend
     from reprokit.runtime.model import Runtime
     from reprokit.runtime.settings import Settings
@@ -17,7 +18,7 @@ class CaptureKeywords(TypedDict, total=False):
     python: str | Path | None
     timeout: float | None
     fail_on: str | None
-    fail_if: Literal["unequal", "caught", "child"] | None
+    fail_if: FailIf | None
     wrong_output: str | None
     right_output: str | None
     ask: Callable[[str], bool] | None

@@ -52,30 +52,23 @@ def _capture(config: pytest.Config, node: str, bundle: Path) -> str:
     target = os.path.relpath(config.rootpath / file, start) + colons + test
     options = ["--json", "--python", sys.executable, "-o", str(bundle)]
     options += [] if config.getoption("reprokit_shrink") else ["--no-shrink"]
+    command = ["-m", "pytest", target, *_options_to_repeat(config)]
     done = subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "reprokit",
-            "capture",
-            *options,
-            "-m",
-            "pytest",
-            target,
-            *_options_to_repeat(config),
-        ],
+        [sys.executable, "-m", "reprokit", "capture", *options, *command],
         cwd=start,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
         errors="replace",
     )
-    if done.returncode == 0:
-        warnings = json.loads(done.stdout)["warnings"]
-        return " ".join([f"wrote {os.path.relpath(bundle, start)}", *warnings])
-    if done.returncode == 1:
-        return "passes when run alone, so it is flaky, or depends on another test or on a plugin's option"
-    return done.stderr.strip().rpartition("\n")[2]
+    if done.returncode not in (0, 1) or not done.stdout:
+        return done.stderr.strip().rpartition("\n")[2]
+    result = json.loads(done.stdout)
+    if result["bundle"]:
+        return " ".join([f"wrote {os.path.relpath(bundle, start)}", *result["warnings"]])
+    if result["in_doubt"]:
+        return " ".join(["exits 0 when run alone.", *result["notes"]])
+    return "passes when run alone, so it is flaky, or depends on another test or on a plugin's option"
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from reprokit.bundle.environment import BuildFlag
 from reprokit.bundle.redaction import redact
-from reprokit.probe.events import (
-    BuildFacts,
-)
+from reprokit.probe.events import BuildFacts
 
 _WANTED = re.compile(r"USE_\w+|CMAKE_BUILD_TYPE|CMAKE_CXX_COMPILER|HIDE_PRIVATE_SYMBOLS|INDEX_DEFAULT_I64")
 _DEVICES = ("cuda", "vulkan", "opencl", "metal", "rocm", "hexagon")
@@ -43,7 +41,7 @@ def _from_registry(functions: list[str], libraries: list[Path]) -> Iterator[tupl
 
 
 def _from_build_folder(folder: Path) -> Iterator[tuple[str, BuildFlag]]:
-    """config.cmake sets plain variables, which hide the cache's; without one in the build folder, the source's."""
+    """config.cmake overrides the cache, so it comes last. CMake looks for it in the build folder, then the source's."""
     cache = (folder / "CMakeCache.txt").read_text(errors="replace")
     for name, value in re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE):
         yield name, BuildFlag(value=value, source="CMakeCache.txt")

@@ -16,14 +16,7 @@ from reprokit.execute.events import Events
 from reprokit.execute.machine import describe_machine
 from reprokit.execute.outcome import Outcome, read_outcome
 from reprokit.failure.signature import headline
-from reprokit.probe.events import (
-    BuildFacts,
-    FileUsed,
-    ImportedTvm,
-    ImportingTvm,
-    Started,
-    TorchFacts,
-)
+from reprokit.probe.events import BuildFacts, FileUsed, ImportedTvm, ImportingTvm, Started, TorchFacts
 from reprokit.runtime.interpreters import interpreter_runtime
 from reprokit.system import output_of
 

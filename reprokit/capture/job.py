@@ -10,10 +10,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from reprokit.capture.first_run import run_in_place
-from reprokit.capture.request import CaptureOptions, Command, is_runnable, last_failed_test, understand
+from reprokit.capture.model_script import AGREES, model_script
+from reprokit.capture.request import (
+    CaptureOptions,
+    Command,
+    FailIf,
+    is_runnable,
+    last_failed_test,
+    understand,
+)
 from reprokit.errors import InputError
 from reprokit.execute import variables
 from reprokit.execute.launch import TIMED_BY_PROBE
@@ -32,7 +40,7 @@ _MODEL_SCRIPT = "run_model.py"
 
 
 def _check(path: Path, options: CaptureOptions) -> None:
-    """Before the run, which may take an hour."""
+    """Refuse bad options before the run, which may take an hour."""
     if path.is_dir() or not path.absolute().parent.is_dir():
         raise InputError(
             f"cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}"
@@ -48,7 +56,7 @@ def _check(path: Path, options: CaptureOptions) -> None:
         compile_pattern(options.fail_on, "--fail-on")
     if options.right_output and not options.wrong_output:
         raise InputError("--right-output goes with --wrong-output")
-    if options.fail_if not in (None, "unequal", "caught", "child"):
+    if options.fail_if not in (None, *get_args(FailIf)):
         raise InputError("--fail-if takes unequal, caught or child")
     if options.repeat < 1:
         raise InputError("--repeat must be at least 1")
@@ -58,8 +66,8 @@ def _check(path: Path, options: CaptureOptions) -> None:
     variables.check(options.variables)
 
 
-def _prepare() -> "Environment":
-    """While the user's command runs."""
+def _load_and_describe_machine() -> "Environment":
+    """Do the slow imports, and look at the machine, while the user's command runs."""
     time.sleep(_SECONDS_HEAD_START)
     importlib.import_module("reprokit.capture.recording")
     importlib.import_module("reprokit.bundle.model").Bundle.model_rebuild()
@@ -67,16 +75,9 @@ def _prepare() -> "Environment":
     return machine
 
 
-def _model_command(model: Path, rest: Sequence[str], target: str | None) -> Command:
-    from reprokit.capture.model_script import model_script
-
+def _model_command(model: Path, target: str | None) -> Command:
     if not model.is_file():
         raise InputError(f"there is no model {model}")
-    match [part for word in rest for part in (word.split("=", 1) if word.startswith("--") else [word])]:
-        case ["--target", given]:
-            target = given
-        case [_, *_]:
-            raise InputError(f"a model takes no arguments, and reprokit has no option {rest[0]}")
     # The script names the model by a relative path, which is also its name in the bundle.
     here, whole = Path.cwd(), Path(os.path.abspath(model))
     folder = here if whole.is_relative_to(here) and here not in Path.home().parents else whole.parent
@@ -86,15 +87,16 @@ def _model_command(model: Path, rest: Sequence[str], target: str | None) -> Comm
 
 def _command_for(words: Sequence[str], options: CaptureOptions) -> Command:
     given = Path(words[0])
-    if given.suffix.lower() == ".onnx":
-        return _model_command(given, words[1:], options.target)
+    kind = {".onnx": "model", ".ipynb": "notebook"}.get(given.suffix.lower())
+    if kind and words[1:]:
+        raise InputError(f"a {kind} takes no arguments, and reprokit has no option {words[1]}")
+    if kind == "model":
+        return _model_command(given, options.target)
     if options.target:
         raise InputError("--target is for a model file; a script or a notebook names its own target")
-    if given.suffix.lower() == ".ipynb":
+    if kind == "notebook":
         from reprokit.capture.notebook import notebook_command
 
-        if words[1:]:
-            raise InputError(f"a notebook takes no arguments, and reprokit has no option {words[1]}")
         return notebook_command(given)
     return understand(words)
 
@@ -126,10 +128,10 @@ def capture(
     shown = [str(runtime.python) if command.words[0] == "python" else command.words[0], *command.words[1:]]
     progress(f"Running {shlex.join(words if command.scripts else shown)}")
     with session() as shared, _on_disk(command) as command, ThreadPoolExecutor(1) as background:
-        # A neighbour would spoil a measurement.
+        # Starting a second interpreter now would disturb a measurement.
         if options.confirm and not options.metric:
             background.submit(shared.warm_up, command.words, runtime, options.variables)
-        preparing = background.submit(_prepare)
+        preparing = background.submit(_load_and_describe_machine)
         first = run_in_place(command, runtime, options)
         machine = preparing.result()
         from reprokit.capture.recording import Recorder
@@ -138,6 +140,7 @@ def capture(
     if captured.bundle is None and _MODEL_SCRIPT in command.scripts:
         # Its last line says whether the model was run, or only compiled.
         captured.notes += first.ended.output.text.splitlines()[-1:]
+        captured.in_doubt |= AGREES not in first.ended.output.text
     if captured.bundle:
         from reprokit.failure.signature import headline
 

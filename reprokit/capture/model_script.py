@@ -5,6 +5,7 @@ import json
 from reprokit.errors import InputError
 
 DEFAULT_TARGET = "llvm"
+AGREES = "TVM agrees with ONNX's reference"
 
 _SCRIPT = '''\
 """Compile an ONNX model with TVM, run it on seeded inputs, and compare with ONNX's reference."""
@@ -42,7 +43,7 @@ if device.exist:
         tolerance = 1e-2 if want.dtype == "float16" else 1e-3 if want.dtype.kind == "f" else 0
         scale = np.abs(want[np.isfinite(want)].astype("float64")).max(initial=0)
         np.testing.assert_allclose(got, want, rtol=tolerance, atol=tolerance * scale)
-    print("TVM agrees with ONNX's reference")
+    print("{agrees}")
 else:
     print(f"It compiles. It was not run, because this machine has no {{target.kind.name}} device")
 '''
@@ -55,4 +56,4 @@ def model_script(model: str, target: str | None = None) -> str:
         spelt = repr(json.loads(text)) if text.startswith("{") else json.dumps(text)
     except ValueError as error:
         raise InputError(f"--target {text} is not valid JSON: {error}") from None
-    return _SCRIPT.format(model=json.dumps(model, ensure_ascii=False), target=spelt)
+    return _SCRIPT.format(model=json.dumps(model, ensure_ascii=False), target=spelt, agrees=AGREES)

@@ -29,9 +29,7 @@ from reprokit.oracle.experiment import Controls, Experiment
 from reprokit.oracle.measure import measure
 from reprokit.oracle.observations import Observations
 from reprokit.oracle.oracle import Oracle
-from reprokit.probe.events import (
-    CudaChecked,
-)
+from reprokit.probe.events import CudaChecked
 from reprokit.progress import Progress, Update
 from reprokit.runtime import trust
 from reprokit.runtime.model import Runtime
@@ -40,6 +38,7 @@ _LEAST_TIME_LIMIT = 120
 _TIME_LIMIT_FACTOR = 20
 _MOST_ATTACHMENTS = 20
 _MOST_ATTACHED_BYTES = 200_000
+_OWN_COPY = "The bundle's own copy"
 
 
 @dataclass
@@ -52,6 +51,13 @@ class Captured:
     """Whether the bundle's own files were seen to fail the same way; None when they were not tried."""
     warnings: list[str] = field(default_factory=list)
     """Those of the notes that have to be read before the bundle is shared."""
+    in_doubt: bool = False
+    """Nothing failed, but the notes say why that is not a pass: the test was skipped, for example."""
+
+    def now_stands_alone(self) -> None:
+        """The reproducer was replaced by one that needs nothing outside the bundle."""
+        self.stands_alone = True
+        self.notes = [note for note in self.notes if not note.startswith(_OWN_COPY)]
 
 
 @dataclass
@@ -61,11 +67,12 @@ class Recorder:
     machine: Environment
     progress: Progress
     notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list, init=False)
 
     def record(self, first: Run, path: Path) -> Captured:
         found = self._slowdown(first) if self.options.metric else self._failure(first)
         if found is None:
-            return Captured(None, self.runtime, self.notes)
+            return Captured(None, self.runtime, [*self.notes, *self.doubts], in_doubt=bool(self.doubts))
         bundle, outcome = found
         if kept := store.create(path, bundle, overwrite=self.options.overwrite):
             self.notes.append(f"The earlier {path.name} is now {kept.name}.")
@@ -106,6 +113,8 @@ class Recorder:
             if failure is None and number == 1 and (failure := accepted_offer(outcome, self.options)):
                 self.options = replace(self.options, fail_if=failure.unraised)
             if failure is None:
+                seen = [*offers(outcome, self.options), *_doubts_about_pass(outcome)]
+                self.doubts = max(self.doubts, seen, key=len)
                 continue
             found = found or (self._bundle(failure, reproducer, outcome), outcome)
             same = same_failure(found[0].failure, failure)
@@ -114,8 +123,6 @@ class Recorder:
             self.notes.append(f"{others} of the runs failed in another way.")
         if found and self.options.repeat > 1:
             found[0].flakiness = Flakiness(runs=self.options.repeat, failures=failures)
-        if found is None:
-            self.notes += [*offers(outcome, self.options), *_doubts_about_pass(outcome)]
         return found
 
     def _slowdown(self, first: Run) -> tuple[Bundle, Outcome] | None:
@@ -192,13 +199,13 @@ class Recorder:
             bundle.flakiness = Flakiness(runs=runs, failures=failures)
         elif seen.answer is False:
             self.notes.append(
-                f"The bundle's own copy never failed in {seen.passes} runs: the failure is rare, or depends on "
+                f"{_OWN_COPY} never failed in {seen.passes} runs: the failure is rare, or depends on "
                 "something that the bundle lacks. --repeat N measures it in place; --include and --env add files "
                 "and variables."
             )
         elif seen.answer is None:
             self.notes.append(
-                f"The bundle's own copy does not fail the same way ({seen.detail}). "
+                f"{_OWN_COPY} does not fail the same way ({seen.detail}). "
                 "--include and --env add files and variables that it lacks."
             )
         return seen.failures > 0
@@ -237,8 +244,6 @@ def _doubts_about_pass(outcome: Outcome) -> list[str]:
         if entry.valid is None
     ]
     steps = outcome.events.steps
-    return (
-        [*notes, "pytest skipped every test."]
-        if "test-skipped" in steps and "test-ran" not in steps
-        else notes
-    )
+    if "test-skipped" in steps and "test-ran" not in steps:
+        notes.append("pytest skipped every test.")
+    return notes

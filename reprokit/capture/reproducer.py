@@ -20,10 +20,7 @@ from reprokit.capture.layout import Layout, path_parts
 from reprokit.capture.request import CaptureOptions, understand
 from reprokit.execute import variables
 from reprokit.execute.events import Events
-from reprokit.probe.events import (
-    FileUsed,
-    Started,
-)
+from reprokit.probe.events import FileUsed, Started
 
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/run", "/usr", "/lib", "/lib64", "/bin", "/var/lib")
 _CREDENTIALS = re.compile(
@@ -55,7 +52,7 @@ def _files_named(words: Sequence[str], folder: Path) -> Iterator[Path]:
 
 
 def _words_of(command: Sequence[str]) -> list[str]:
-    """With those inside a shell's `-c` text."""
+    """The command's words, and those inside a shell's `-c` text."""
     try:
         return [*command, *(word for text in command if " " in text for word in shlex.split(text))]
     except ValueError:
@@ -149,12 +146,10 @@ class _Gatherer:
                 self.take(path, self.layout.place_data(path, named_in_command=path in self.named))
 
     def _is_outside_tool_state(self, path: Path) -> bool:
+        """Tools keep their own state in folders such as .pytest_cache and x.egg-info."""
         inside = self.layout.relative(path)
         folders = Path(inside).parts[:-1] if inside else path.parts
-        is_tool_state = any(
-            part.startswith(".") or part.endswith((".egg-info", ".dist-info")) for part in folders
-        )
-        return not is_tool_state
+        return not any(part.startswith(".") or part.endswith((".egg-info", ".dist-info")) for part in folders)
 
     def take_included(self, patterns: Sequence[str]) -> None:
         for path in matching_files(patterns, Path.cwd()):

@@ -1,5 +1,6 @@
 """What to capture, and the command that the user's words stand for."""
 
+import json
 import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
@@ -13,6 +14,8 @@ from reprokit.runtime.interpreters import chosen_by_launcher
 DEFAULT_TIMEOUT = 600.0
 DEFAULT_DATA_LIMIT = 8 << 20
 
+FailIf = Literal["unequal", "caught", "child"]
+
 _INTERPRETER = re.compile(r"(python[\d.]*|pypy3?)(\.exe)?", re.IGNORECASE)
 _LAUNCHER = re.compile(r"py(\.exe)?", re.IGNORECASE)
 _PYTEST = re.compile(r"py\.?test(\.exe)?", re.IGNORECASE)
@@ -23,7 +26,7 @@ class CaptureOptions:
     python: str | Path | None = None
     timeout: float | None = DEFAULT_TIMEOUT
     fail_on: str | None = None
-    fail_if: Literal["unequal", "caught", "child"] | None = None
+    fail_if: FailIf | None = None
     """In a run that exits 0: unequal results, an error from TVM that it caught, or a child that crashed."""
     wrong_output: str | None = None
     right_output: str | None = None
@@ -80,6 +83,7 @@ def _interpreter_of_script(program: str) -> str | None:
 
 
 def understand(words: Sequence[str]) -> Command:
+    """For a script, a test, `-m MODULE` or any program."""
     first, *rest = words
     if first in ("-m", "-c"):
         if not rest:
@@ -110,8 +114,6 @@ def understand(words: Sequence[str]) -> Command:
 
 
 def last_failed_test(folder: Path) -> list[str]:
-    import json
-
     try:
         nodes = list(json.loads((folder / ".pytest_cache/v/cache/lastfailed").read_text(encoding="utf-8")))
     except (OSError, ValueError, TypeError):

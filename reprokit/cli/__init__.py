@@ -26,6 +26,7 @@ COMMANDS = (
     "env",
     "cache",
 )
+_OUR_OWN_BUG = 70
 _INTERRUPTED = 130
 _GIT_ABORT = 128
 
@@ -119,6 +120,10 @@ def _run() -> None:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(_fail(MachineError(f"{place}{error.strerror or error}")))
+    except Exception:
+        # Python's own status for this is 1, which would tell a script that nothing failed.
+        traceback.print_exc()
+        sys.exit(_OUR_OWN_BUG)
     except SystemExit as ending:
         if ending.code != _INTERRUPTED:
             raise

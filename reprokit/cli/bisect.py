@@ -61,11 +61,9 @@ def command(
     from reprokit.report.bisection import summary
     from reprokit.runtime.settings import load_settings
 
-    if (
-        ends
-        and bundle == _USUAL_BUNDLE
-        and (os.path.isfile(ends) or ends.lower().endswith((".yaml", ".yml")))
-    ):
+    # The range is optional, so a lone argument may be the bundle.
+    is_file = ends and (os.path.isfile(ends) or ends.lower().endswith((".yaml", ".yml")))
+    if ends and is_file and bundle == _USUAL_BUNDLE:
         bundle, ends = Path(ends), None
 
     def job(trust: bool) -> Bisection:

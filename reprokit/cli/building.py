@@ -1,9 +1,12 @@
 """The options of every command that may build a commit."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from reprokit.runtime.settings import Settings
 
 RepoOption = Annotated[
     str | None,
@@ -26,3 +29,10 @@ StoreOption = Annotated[
         help="Share builds through this folder, s3:// or read-only https:// address. Default: REPROKIT_STORE.",
     ),
 ]
+
+
+def named_settings(path: Path | None) -> "Settings | None":
+    """Without --settings, reprokit.toml is read only if something has to be built."""
+    from reprokit.runtime.settings import load_settings
+
+    return load_settings(path) if path else None

@@ -9,6 +9,7 @@ from reprokit.cli import common
 from reprokit.cli.building import RepoOption, SettingsOption, StoreOption
 from reprokit.cli.common import BackendOption, ImageOption, JsonOption, TrustOption
 from reprokit.errors import InputError, MachineError
+from reprokit.report.columns import columns
 
 if TYPE_CHECKING:
     from reprokit.oracle.runtimes import RuntimeOptions
@@ -77,7 +78,7 @@ def command(
         if (sizes := [entry.bytes for entry in entries if entry.kind == kind])
     ]
     if rows:
-        common.result(common.table(["kind", "entries", "size", "holds"], rows))
+        common.result(columns([["kind", "entries", "size", "holds"], *rows]))
     common.result(f"{_size(total)} in {cache_root()}")
 
 
@@ -85,7 +86,8 @@ def _build(ends: str, path: Path | None, options: "RuntimeOptions", as_json: boo
     from reprokit.bisect.prebuild import prebuild
     from reprokit.bundle.store import load
 
-    path = path or next(filter(Path.is_file, [Path("repro.yaml")]), None)
+    if path is None and Path("repro.yaml").is_file():
+        path = Path("repro.yaml")
     common.say(
         f"Building with the flags of {path}" if path else "Building with the flags of the settings alone"
     )

@@ -2,19 +2,21 @@
 
 import os
 import shlex
-import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from reprokit.cli.common import JsonOption, PythonOption, confirm, print_json, result, say
+from reprokit.capture.request import DEFAULT_TIMEOUT, FailIf
+from reprokit.cli import common
+from reprokit.cli.common import JsonOption, PythonOption, print_json, result, say
 from reprokit.errors import InputError
 
 # Everything from the script on is the script's own.
 CONTEXT = {"allow_interspersed_args": False, "ignore_unknown_options": True}
-_SURELY_OURS = {"--no-shrink", "--python", "--fail-on", "--fail-if", "--wrong-output"}
+# After the script, these are more likely misplaced options of ours than the script's own.
+_OFTEN_MISPLACED = {"--no-shrink", "--python", "--fail-on", "--fail-if", "--wrong-output"}
 
 
 class Parser(TyperCommand):
@@ -48,21 +50,12 @@ def command(
     words: Annotated[
         list[str] | None, typer.Argument(metavar="SCRIPT [ARGS] | NOTEBOOK | MODEL | -m MODULE | -- COMMAND")
     ] = None,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="BUNDLE", help="Where to write the bundle.")
-    ] = Path("repro.yaml"),
+    output: common.OutputBundleOption = Path("repro.yaml"),
     python: PythonOption = None,
-    target: Annotated[
-        str | None,
-        typer.Option(
-            metavar="T", help="For a model file: a kind such as cuda, a tag, or JSON. Default: llvm."
-        ),
-    ] = None,
-    timeout: Annotated[
-        float, typer.Option(metavar="S", min=0, help="A longer run is a hang. 0 is no limit.")
-    ] = 600,
+    target: common.TargetOption = None,
+    timeout: common.TimeoutOption = DEFAULT_TIMEOUT,
     shrink: Annotated[bool, typer.Option(help="Find the smallest shape that still fails.")] = True,
-    budget: Annotated[float | None, typer.Option(metavar="S", min=0, help="Time for shrinking.")] = None,
+    budget: common.BudgetOption = None,
     param: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A size to shrink; see `shrink --help`.")
     ] = None,
@@ -70,7 +63,7 @@ def command(
         str | None, typer.Option(metavar="REGEX", help="Matching output or log lines are a failure.")
     ] = None,
     fail_if: Annotated[
-        Literal["unequal", "caught", "child"] | None,
+        FailIf | None,
         typer.Option(
             help="In a run that exits 0, this is the failure: unequal results, a caught error from TVM, "
             "or a child that crashed."
@@ -133,7 +126,7 @@ def command(
     """
     from reprokit.api import capture
 
-    for word in _SURELY_OURS.intersection(words or ()):
+    for word in _OFTEN_MISPLACED.intersection(words or ()):
         say(
             f"Note: {word} comes after the script, so it goes to the script. Options of reprokit go before it."
         )
@@ -151,7 +144,7 @@ def command(
         fail_if=fail_if,
         wrong_output=wrong_output,
         right_output=right_output,
-        ask=confirm if sys.stdin.isatty() and sys.stderr.isatty() and not as_json else None,
+        ask=common.confirm if common.can_ask() and not as_json else None,
         repeat=repeat,
         metric=metric,
         threshold=threshold,
@@ -165,19 +158,20 @@ def command(
         data_limit=int(data_limit * 2**20),
         overwrite=force,
     )
+    from reprokit.report.summary import next_command, nothing_captured, summary
+
     if captured.bundle is None:
         if as_json:
-            print_json({"bundle": None, "failure": None, "notes": captured.notes})
+            print_json(
+                {"bundle": None, "failure": None, "notes": captured.notes, "in_doubt": captured.in_doubt}
+            )
         else:
-            passed = f"It passed{f' all {repeat} runs' if repeat > 1 else ''}"
-            if metric:
-                passed = "No slowdown was shown"
-            elif any("--fail-if" in note for note in captured.notes):
-                passed = "It exited 0"
-            result("\n".join([f"{passed}, so no bundle was written.", *captured.notes]))
+            result(
+                nothing_captured(
+                    captured.notes, in_doubt=captured.in_doubt, runs=repeat, measured=bool(metric)
+                )
+            )
         raise typer.Exit(1)
-    from reprokit.report.summary import next_command, summary
-
     following = next_command(captured.bundle, str(output))
     if as_json:
         print_json(

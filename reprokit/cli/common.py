@@ -3,6 +3,7 @@
 import atexit
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -41,6 +42,18 @@ BudgetOption = Annotated[
         help="Seconds for the search. Default: 40 runs of the script, and at least 120.",
     ),
 ]
+TargetOption = Annotated[
+    str | None,
+    typer.Option(
+        "--target", metavar="T", help="For a model file: a kind such as cuda, a tag, or JSON. Default: llvm."
+    ),
+]
+TimeoutOption = Annotated[
+    float, typer.Option("--timeout", metavar="S", min=0, help="A longer run is a hang. 0 is no limit.")
+]
+OutputBundleOption = Annotated[
+    Path, typer.Option("--output", "-o", metavar="BUNDLE", help="Where to write the bundle.")
+]
 WebOption = Annotated[
     bool, typer.Option("--web", help="Open the filled-in form in a browser. Nothing is posted.")
 ]
@@ -72,7 +85,7 @@ def result(text: str) -> None:
     print(plain(text), flush=True)
 
 
-def hyperlink(url: str, label: str) -> str:
+def _hyperlink(url: str, label: str) -> str:
     return f"\x1b]8;;{url}\x1b\\{typer.style(label, underline=True)}\x1b]8;;\x1b\\"
 
 
@@ -81,14 +94,12 @@ def result_with_links(text: str, labels: Mapping[str, str], *, err: bool = False
     end_progress()
     stream, text = sys.stderr if err else sys.stdout, plain(text)
     for url, label in labels.items() if stream.isatty() else ():
-        text = text.replace(url, hyperlink(url, label))
+        text = text.replace(url, _hyperlink(url, label))
     print(text, file=stream, flush=True)
 
 
 def verdict_table(text: str) -> None:
     """Like `result`, with each verdict in its colour on a terminal."""
-    import re
-
     end_progress()
     text = plain(text)
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
@@ -111,12 +122,6 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, default=str), flush=True)
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    from reprokit.report.columns import columns
-
-    return columns([header, *rows])
-
-
 def asking_for_trust(job: Callable[[bool], _Result], trust: bool) -> _Result:
     """Run `job(trust)`. When it refuses the host to a bundle, a user at a terminal may overrule that."""
     from reprokit.runtime.trust import Untrusted
@@ -124,16 +129,19 @@ def asking_for_trust(job: Callable[[bool], _Result], trust: bool) -> _Result:
     try:
         return job(trust)
     except Untrusted:
-        if not (sys.stdin.isatty() and sys.stderr.isatty()):
-            raise
-        if not confirm("This bundle was not captured here, and its code would run as you. Run it?"):
+        question = "This bundle was not captured here, and its code would run as you. Run it?"
+        if not (can_ask() and confirm(question)):
             raise
     return job(True)
 
 
-def confirm(question: str, *, default: bool = False) -> bool:
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str) -> bool:
     end_progress()
-    return typer.confirm(plain(question), default=default, err=True)
+    return typer.confirm(plain(question), err=True)
 
 
 def pins_of(requirements: Sequence[str] | None) -> dict[str, str]:

@@ -72,6 +72,5 @@ class Display:
                 # On a terminal, the script may be printing for itself.
                 allowed = _LONGEST_SILENCE_LATER if sys.stderr.isatty() else allowed
                 if not (self._board or closed.is_set()) and now - self._last_line >= allowed:
-                    self._print(
-                        f"[{duration(now - self._began)}] {self._latest.strip().rpartition(chr(10))[2]}"
-                    )
+                    last_line = self._latest.strip().rpartition("\n")[2]
+                    self._print(f"[{duration(now - self._began)}] {last_line}")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from reprokit.cli.building import RepoOption, SettingsOption, StoreOption
+from reprokit.cli.building import RepoOption, SettingsOption, StoreOption, named_settings
 from reprokit.cli.common import JsonOption, print_json, result, say
 
 
@@ -30,7 +30,6 @@ def command(
     Example: reprokit extract repro.yaml bug --tvm 0.27
     """
     from reprokit.replay.extraction import extract
-    from reprokit.runtime.settings import load_settings
 
     done = extract(
         bundle,
@@ -39,7 +38,7 @@ def command(
         original=original,
         overwrite=force,
         repository=repo,
-        settings=load_settings(settings) if settings else None,
+        settings=named_settings(settings),
         store=store,
         progress=say,
     )

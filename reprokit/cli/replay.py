@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from reprokit.cli import common
-from reprokit.cli.building import RepoOption, SettingsOption, StoreOption
+from reprokit.cli.building import RepoOption, SettingsOption, StoreOption, named_settings
 from reprokit.cli.common import (
     BackendOption,
     BundleArgument,
@@ -64,7 +64,6 @@ def command(
     from reprokit.bundle.store import load
     from reprokit.replay.job import ReplayOptions, replay
     from reprokit.report.summary import replay_table
-    from reprokit.runtime.settings import load_settings
 
     def job(trust: bool) -> list[Replay]:
         options = ReplayOptions(
@@ -76,7 +75,7 @@ def command(
             timeout,
             scheduler,
             repository=repo,
-            settings=load_settings(settings) if settings else None,
+            settings=named_settings(settings),
             store=store,
         )
         if bisect_run and tvm and (len(tvm) > 1 or "," in tvm[0] or tvm[0] == "all"):

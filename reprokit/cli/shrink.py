@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reprokit.cli.building import RepoOption, SettingsOption, StoreOption
+from reprokit.cli.building import RepoOption, SettingsOption, StoreOption, named_settings
 from reprokit.cli.common import (
     BackendOption,
     BudgetOption,
@@ -17,12 +17,10 @@ from reprokit.cli.common import (
     print_json,
     result,
     say,
-    table,
 )
 
 if TYPE_CHECKING:
     from reprokit.bundle.model import Bundle
-    from reprokit.bundle.shrinking import Shrink
 
 
 def command(
@@ -64,11 +62,11 @@ def command(
     from reprokit import api
     from reprokit.bundle.store import load
     from reprokit.oracle.runtimes import RuntimeOptions
-    from reprokit.runtime.settings import load_settings
+    from reprokit.report.summary import shrink_summary
     from reprokit.triage.reduce import failing_place
 
     def job(trusting: bool) -> "Bundle":
-        building = load_settings(settings) if settings else None
+        building = named_settings(settings)
         where = RuntimeOptions(backend, image, trusting, repository=repo, settings=building, store=store)
         with failing_place(load(bundle), where, say, tvm, python) as (runtime, chosen):
             return api.shrink(
@@ -79,34 +77,4 @@ def command(
     if as_json:
         print_json({"bundle": str(bundle), **shrunk.as_json()})
     elif shrunk.shrink:
-        result(_summary(shrunk, shrunk.shrink))
-
-
-def _summary(bundle: "Bundle", shrink: "Shrink") -> str:
-    from reprokit.report.summary import brief
-
-    if bundle.isolated and bundle.isolated.standalone:
-        return brief(bundle)
-    rows = [[p.name, str(p.original), str(p.smallest)] for p in shrink.parameters]
-    lines = [
-        table(["size", "original", "smallest"], rows)
-        if rows
-        else "No sizes were found to shrink; --param names one."
-    ]
-    if shrink.nearest_passing:
-        shapes = (", ".join(f"{name}={n}" for name, n in shape.items()) for shape in shrink.nearest_passing)
-        lines.append(f"Passes with: {'; '.join(shapes)}")
-    if shrink.rule:
-        lines.append(f"Boundary: {shrink.rule}")
-    if shrink.passes_on:
-        lines.append(f"Still passes on: {shrink.passes_on}")
-    if shrink.confidence:
-        lines.append(f"Flaky, so each pass was repeated to {shrink.confidence:.1%} confidence.")
-    if shrink.original:
-        before, after = (
-            sum(len(text.splitlines()) for text in form.files.values())
-            for form in (shrink.original, bundle.reproducer)
-        )
-        lines += [f"Lines: {before} -> {after}"] if after != before else []
-    ending = "" if shrink.finished else " The search is unfinished; run this again to carry on."
-    return "\n".join([*lines, *shrink.notes, f"{shrink.trials} trials in all.{ending}"])
+        result(shrink_summary(shrunk, shrunk.shrink))

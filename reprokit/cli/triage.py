@@ -2,10 +2,11 @@
 
 import shutil
 import sys
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from reprokit.capture.request import DEFAULT_TIMEOUT, CaptureOptions, FailIf
 from reprokit.cli import common
 from reprokit.cli.building import RepoOption, SettingsOption, StoreOption
 from reprokit.cli.common import (
@@ -17,6 +18,7 @@ from reprokit.cli.common import (
     TrustOption,
     WebOption,
 )
+from reprokit.report.columns import columns
 
 if TYPE_CHECKING:
     from reprokit.triage.job import Triaged
@@ -28,14 +30,10 @@ def command(
     tvm: Annotated[
         list[str] | None, typer.Option(metavar="V1,V2|all", help="Default: the last release of each series.")
     ] = None,
-    timeout: Annotated[
-        float, typer.Option(metavar="S", min=0, help="A script that runs longer is a hang.")
-    ] = 600,
-    target: Annotated[
-        str | None, typer.Option("--target", metavar="TARGET", help="What to compile a model file for.")
-    ] = None,
+    timeout: common.TimeoutOption = DEFAULT_TIMEOUT,
+    target: common.TargetOption = None,
     fail_if: Annotated[
-        Literal["unequal", "caught", "child"] | None,
+        FailIf | None,
         typer.Option(help="What counts as the failure of a script that exits 0; see `capture --help`."),
     ] = None,
     budget: common.BudgetOption = None,
@@ -58,15 +56,13 @@ def command(
 
     Example: reprokit triage kernel.py -- --size 4096
     """
-    from reprokit.bisect.job import BisectOptions
-    from reprokit.capture.request import CaptureOptions
     from reprokit.replay.job import ReplayOptions
     from reprokit.runtime.settings import load_settings
     from reprokit.triage.job import TriageOptions, triage
 
     inputs, arguments = _split_at_dashes(inputs)
     building = load_settings(settings) if settings or bisect else None
-    ask = common.confirm if sys.stdin.isatty() and sys.stderr.isatty() and not as_json else None
+    ask = common.confirm if common.can_ask() and not as_json else None
 
     def run(trusting: bool) -> "list[Triaged]":
         options = TriageOptions(
@@ -77,11 +73,7 @@ def command(
             tvm or (),
             budget,
             arguments,
-            BisectOptions(
-                repo, False, backend, image, trusting, scheduler=scheduler, settings=building, store=store
-            )
-            if bisect and building
-            else None,
+            bisect,
         )
         results = triage(inputs, options, common.say, common.end_progress)
         if len(results) == 1 and results[0].error:
@@ -127,17 +119,16 @@ def _as_json(result: "Triaged") -> dict[str, Any]:
 
 def _show_outcome(result: "Triaged") -> None:
     """One screen: what fails, where, since when, and what to do next."""
-    from reprokit.report.summary import brief, wrapped
+    from reprokit.report.summary import brief, nothing_captured, wrapped
 
     if not (result.bundle and result.issue):
-        ending = "It exited 0" if any("--fail-if" in note for note in result.notes) else "It passed"
-        return common.result("\n".join([f"{ending}, so no bundle was written.", *result.notes]))
+        return common.result(nothing_captured(result.notes, in_doubt=result.status.state != "passed"))
     issue, status, is_terminal = result.issue, result.status, sys.stdout.isatty()
     width = shutil.get_terminal_size().columns if is_terminal else None
     links = {issue.links.search: "duplicates", issue.links.new: "the filled-in form"}
     steps = [f"Read {result.issue_path}. `reprokit issue --web` opens it as a new issue."]
     if (status.regressed_in or status.fixed_in) and not any(b.culprit for b in result.bundle.bisections):
-        steps.append("`reprokit bisect` finds the commit.")
+        steps.append("`reprokit bisect` searches for the commit.")
     rows = [
         *(("Note", note) for note in [*result.notes, *issue.advice]),
         ("Wrote", f"{result.bundle_path} and {result.issue_path}"),
@@ -161,11 +152,11 @@ def _table(results: "list[Triaged]") -> str:
 
     rows = [
         [
-            str(r.input),
+            r.input,
             headline(r.bundle.failure, 50) if r.bundle else "-",
-            str(r.duplicate_of or "-"),
+            r.duplicate_of or "-",
             "; ".join([str(r.status), *_culprits(r), *r.notes]),
         ]
         for r in results
     ]
-    return common.table(["Input", "Failure", "Duplicate of", "Status"], rows)
+    return columns([["Input", "Failure", "Duplicate of", "Status"], *rows])

@@ -9,7 +9,7 @@ from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from reprokit.bisect.job import BisectOptions, bisect
+from reprokit.bisect.job import bisect
 from reprokit.bundle import store
 from reprokit.bundle.model import Bundle
 from reprokit.capture.request import CaptureOptions, is_runnable
@@ -25,7 +25,7 @@ from reprokit.runtime import trust
 from reprokit.triage import rerun
 from reprokit.triage.duplicates import same_bug
 from reprokit.triage.reduce import failing_place, reduce, reduce_capture
-from reprokit.triage.releases import Releases
+from reprokit.triage.releases import ReleaseComparison, bisect_options
 from reprokit.triage.status import Status
 
 _REPORT = re.compile(r"(https?://|(www\.)?github\.com/).*|.*\.(md|markdown|txt)", re.IGNORECASE)
@@ -42,8 +42,8 @@ class TriageOptions:
     """Seconds for shrinking. The default follows the script's own time."""
     arguments: Sequence[str] = ()
     """For the script, if there is only one."""
-    bisect: BisectOptions | None = None
-    """With these, go on from the releases to the commit."""
+    bisect: bool = False
+    """Go on from the releases to the commit."""
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Triaged:
 
 def _triage_bundle(path: Path, options: TriageOptions, progress: Progress) -> Triaged:
     with session():
-        releases = Releases(path, options.replay, progress, believe=False)
+        releases = ReleaseComparison(path, options.replay, progress, reuse=False)
         releases.replay(options.tvm)
         status = releases.status()
     notes = _find_commit(path, status, options, progress)
@@ -77,7 +77,8 @@ def _triage_script(script: str, path: Path, options: TriageOptions, progress: Pr
     with session():
         captured = rerun.capture_again([script, *options.arguments], path, earlier, options.capture, progress)
         if captured.bundle is None:
-            return Triaged(script, Status("passed"), notes=captured.notes)
+            doubted = Status("unknown", detail="it exited 0, but may not have passed")
+            return Triaged(script, doubted if captured.in_doubt else Status("passed"), notes=captured.notes)
 
         # A model that the bundle had no room for can be replayed only once it has been cut down.
         if captured.stands_alone is False:
@@ -87,7 +88,7 @@ def _triage_script(script: str, path: Path, options: TriageOptions, progress: Pr
             if captured.stands_alone is not False and not _is_shrunk(store.load(path)):
                 reduce_capture(captured, path, options.budget, (), progress)
 
-        status = _compare_and_shrink(path, options, make_small, progress, believe=True)
+        status = _compare_and_shrink(path, options, make_small, progress, reuse=True)
     return _write_up(Triaged(script, status, notes=captured.notes), path, earlier, options, progress)
 
 
@@ -109,18 +110,18 @@ def _triage_report(source: str, path: Path, options: TriageOptions, progress: Pr
                 reduce(path, budget=options.budget, runtime=runtime, backend=backend, progress=progress)
 
     with session():
-        status = _compare_and_shrink(path, options, make_small, progress, believe=False)
+        status = _compare_and_shrink(path, options, make_small, progress, reuse=False)
     return _write_up(Triaged(source, status, notes=notes), path, earlier, options, progress)
 
 
 def _compare_and_shrink(
-    path: Path, options: TriageOptions, make_small: Callable[[], None], progress: Progress, *, believe: bool
+    path: Path, options: TriageOptions, make_small: Callable[[], None], progress: Progress, *, reuse: bool
 ) -> Status:
-    releases = Releases(path, options.replay, progress, believe=believe)
+    releases = ReleaseComparison(path, options.replay, progress, reuse=reuse)
 
-    def or_unknown(step: Callable[[], Status | None]) -> Status | None:
+    def narrow() -> Status:
         try:
-            return step()
+            return releases.status()
         except MachineError as error:
             return Status("unknown", detail=str(error))
 
@@ -130,37 +131,39 @@ def _compare_and_shrink(
         except ReprokitError as error:
             progress(f"Warning: the issue will hold the script unshrunk, because {error}")
 
-    # Replay comes first, so that the smallest form can be held to pass where the original does.
-    status = or_unknown(lambda: releases.replay(options.tvm))
-    if status or must_run_alone(store.load(path)):
-        status = status or or_unknown(releases.status)
+    # Replay comes first, so that shrinking can require a pass wherever the original passes.
+    try:
+        releases.replay(options.tvm)
+    except MachineError as error:
         try_to_shrink()
-    else:
-        # Narrowing mostly waits for one install or import after another. Shrinking stays on this thread for Ctrl-C.
-        background = ThreadPoolExecutor(1)
-        narrowing = background.submit(copy_context().run, or_unknown, releases.status)
-        background.shutdown(wait=False)
+        return Status("unknown", detail=str(error))
+    if must_run_alone(store.load(path)):
+        status = narrow()
         try_to_shrink()
-        status = narrowing.result()
-    assert status is not None
-    return status
+        return status
+    # Narrowing mostly waits for installs and imports, so it runs meanwhile. Shrinking stays here, to get Ctrl-C.
+    background = ThreadPoolExecutor(1)
+    narrowing = background.submit(copy_context().run, narrow)
+    background.shutdown(wait=False)
+    try_to_shrink()
+    return narrowing.result()
 
 
 def _is_shrunk(bundle: Bundle) -> bool:
-    """A form that was found before any version had passed has yet to be tried on that version."""
+    """A script that was shrunk before any version passed is shrunk again, to check it on that version."""
     done, passes = bundle.shrink, any(replay.verdict == "passed" for replay in bundle.replays)
     return bool(done and done.finished and (done.passes_on or not passes))
 
 
 def _find_commit(path: Path, status: Status, options: TriageOptions, progress: Progress) -> list[str]:
-    """Returns notes for the user. What the releases showed stands, whatever becomes of this."""
-    if options.bisect is None or status.state == "follows a dependency":
+    """Returns notes for the user. An error here is only a note, because the releases' results still hold."""
+    if not options.bisect or status.state == "follows a dependency":
         return []
     bundle = store.load(path)
     if trust.is_trusted(bundle) and any(found.culprit for found in bundle.bisections):
         return []
     try:
-        bisect(path, None, options.bisect, progress)
+        bisect(path, None, bisect_options(options.replay), progress)
     except ReprokitError as error:
         return [f"No commit was found: {error}"]
     return []
@@ -171,10 +174,8 @@ def _write_up(
 ) -> Triaged:
     notes = _find_commit(path, result.status, options, progress)
     bundle = with_current_findings(store.load(path))
-    issue, issue_path = (
-        render_issue(bundle),
-        Path("issue.md") if path.stem == "repro" else path.with_suffix(".md"),
-    )
+    issue = render_issue(bundle)
+    issue_path = Path("issue.md") if path.stem == "repro" else path.with_suffix(".md")
     # The issue must not take the place of the report that it was made from.
     with contextlib.suppress(OSError):
         if issue_path.samefile(result.input):
@@ -212,7 +213,8 @@ def _mark_duplicates(results: Sequence[Triaged]) -> None:
     for result in results:
         if bundle := result.bundle:
             result.duplicate_of = next((path for path, other in firsts if same_bug(other, bundle)), None)
-            firsts += [] if result.duplicate_of else [(result.input, bundle)]
+            if not result.duplicate_of:
+                firsts.append((result.input, bundle))
 
 
 def _bundle_path(word: str, taken: set[Path]) -> Path:

@@ -65,7 +65,11 @@ def reduce(
     strict: bool = False,
     stands_alone: bool = True,
 ) -> Bundle:
-    """Like `shrink`. A model that the bundle had no room for is still searched, where it lies."""
+    """Isolate a model's operator, and shrink the script if that gave no small one.
+
+    `stands_alone` is False when the bundle's own files do not fail, as when its model was too large to keep.
+    The model is then searched in the user's folder, but nothing can be shrunk.
+    """
     check_budget(budget)
     bundle, began = store.load(path), time.monotonic()
     with session():
@@ -90,7 +94,7 @@ def reduce(
 def reduce_capture(
     captured: Captured, path: Path, budget: float | None, params: Sequence[str], progress: Progress
 ) -> None:
-    """Brings `captured` up to date."""
+    """Reduce the bundle that was just captured, and put the result in `captured`."""
     stands_alone = captured.stands_alone is not False
     bundle = captured.bundle = reduce(
         path,
@@ -101,5 +105,4 @@ def reduce_capture(
         stands_alone=stands_alone,
     )
     if bundle.isolated and bundle.isolated.standalone:
-        captured.stands_alone = True
-        captured.notes[:] = [note for note in captured.notes if not note.startswith("The bundle's own copy")]
+        captured.now_stands_alone()

@@ -26,7 +26,7 @@ def earlier_bundle(path: Path) -> Bundle | None:
         return None
 
 
-def is_same_capture(earlier: Bundle, new: Bundle) -> bool:
+def _is_same_capture(earlier: Bundle, new: Bundle) -> bool:
     shrink = earlier.shrink
     script, failure = (shrink and shrink.original) or earlier.reproducer, shrink and shrink.original_failure
     # The limit is worked out from the run's time, except that it defines a hang.
@@ -38,7 +38,7 @@ def is_same_capture(earlier: Bundle, new: Bundle) -> bool:
 
 def save_unless_known(path: Path, new: Bundle, earlier: Bundle | None) -> list[str]:
     """Returns notes for the user."""
-    if earlier and is_same_capture(earlier, new):
+    if earlier and _is_same_capture(earlier, new):
         return [f"It is the failure that {path.name} already holds, so its results were kept."]
     kept = store.create(path, new)
     return [f"The earlier {path.name} is now {kept.name}."] if kept else []
@@ -58,7 +58,7 @@ def capture_again(
 
 
 def write_issue(path: Path, issue: Issue, earlier: Bundle | None) -> list[str]:
-    """An issue that the earlier bundle would give again holds nothing of the user's, so no copy is kept."""
+    """Keep a copy of the earlier issue only if the user has edited it. Returns notes for the user."""
     before = path.read_bytes() if path.is_file() else None
     if before and earlier and before == render_issue(with_current_findings(earlier)).body.encode():
         atomic.write(path, issue.body)

@@ -2,11 +2,14 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+
+from packaging.version import Version
 
 from reprokit.bundle.bisection import Bisection
 from reprokit.bundle.model import Replay
+from reprokit.bundle.versions import parse_version
 
 State = Literal[
     "still failing", "fixed", "follows a dependency", "not reproduced", "unknown", "error", "passed"
@@ -26,18 +29,14 @@ class Status:
         return ", ".join(parts) + (f" ({self.detail})" if self.detail else "")
 
 
-def changes(replays: Sequence[Replay]) -> list[tuple[Replay, Replay]]:
-    """Neighbours among the releases that gave an answer, oldest first, whose answers differ."""
-    answered = [replay for replay in replays if replay.verdict in ("passed", "reproduced")]
-    return [(a, b) for a, b in itertools.pairwise(answered) if a.verdict != b.verdict]
-
-
 def status_of(replays: Sequence[Replay], bisections: Sequence[Bisection]) -> Status:
-    """`replays` are of releases, oldest first; `bisections` narrow their changes."""
+    """`replays` are of releases, oldest first. `bisections` narrow each of their changes, in the same order."""
     if dependency := next((found.dependency for found in bisections if found.dependency), None):
         detail = f"{dependency.name} {dependency.before} to {dependency.after}"
         return Status("follows a dependency", detail=detail)
-    latest = {found.direction: found for found in bisections if found.releases}
+    # Once a later change could not be put down to TVM, the changes before it no longer explain today's verdict.
+    recent = list(itertools.takewhile(lambda found: found.releases, reversed(bisections)))
+    latest = {found.direction: found for found in reversed(recent)}
     regressed, fixed = (_release_of(latest.get(change)) for change in ("regression", "fix"))
     vague = "; ".join(
         f"the {found.direction} lies between {found.releases.before} and {found.releases.after}"
@@ -54,6 +53,19 @@ def status_of(replays: Sequence[Replay], bisections: Sequence[Bisection]) -> Sta
     if "fix" not in latest:
         return Status("unknown", regressed, detail=f"{newest.tvm} passes, but TVM was not shown to be why")
     return Status("fixed", regressed, fixed, vague)
+
+
+def with_untried(status: Status, tried: Sequence[str], newest: str | None, own: str | None) -> Status:
+    """Name the releases that `--tvm` left out and that could overturn the status.
+
+    `tried` is oldest first, `newest` is the latest release, and `own` is the bundle's version.
+    """
+    gap, versions = None, [parse_version(name) for name in tried]
+    if status.state == "not reproduced" and own and parse_version(own) not in versions:
+        gap = f"its own version, {own}, was not among them"
+    elif status.state in ("still failing", "fixed") and newest and Version(newest) > Version(tried[-1]):
+        gap = f"as of {tried[-1]}; {newest} was not tried"
+    return replace(status, detail="; ".join(filter(None, [status.detail, gap])))
 
 
 def _release_of(found: Bisection | None) -> str | None:

@@ -52,6 +52,12 @@ def test_bad_input_is_one_message_and_exit_2(command, cli, tmp_path):
     )
 
 
+def test_a_bug_of_our_own_does_not_exit_as_if_nothing_had_failed():
+    code = "from reprokit import api, cli; api.load = lambda path: 1 / 0; cli.main()"
+    done = subprocess.run([sys.executable, "-c", code, "show"], capture_output=True, text=True)
+    assert done.returncode == 70 and "ZeroDivisionError" in done.stderr
+
+
 def test_bisect_run_speaks_gits_exit_statuses(cli, tmp_path, monkeypatch):
     script = "import os\nstate = os.environ.get('STATE', 'bad')\nif state != 'good': raise ValueError(state)"
     capture(tmp_path, monkeypatch, script)

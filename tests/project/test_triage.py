@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 from conftest import CASES
@@ -6,7 +7,7 @@ from conftest import CASES
 from reprokit.bundle import store
 from reprokit.bundle.bisection import Bisection, Dependency, Releases
 from reprokit.bundle.model import Replay
-from reprokit.triage.status import status_of
+from reprokit.triage.status import Status, status_of, with_untried
 
 WORDS = {"F": "reproduced", "P": "passed", "?": "incompatible"}
 REGRESSION = Bisection(range="", direction="regression", releases=Releases(before="0", after="1"))
@@ -14,6 +15,7 @@ FIX = Bisection(range="", direction="fix", releases=Releases(before="1", after="
 VAGUE = Bisection(
     range="", direction="regression", releases=Releases(before="0", after="2"), unanswered_releases=["1"]
 )
+UNATTRIBUTED = Bisection(range="")
 FFI = Bisection(range="", direction="regression", dependency=Dependency(name="ffi", before="3", after="4"))
 
 
@@ -28,11 +30,32 @@ FFI = Bisection(range="", direction="regression", dependency=Dependency(name="ff
         ("FF?", [], "unknown"),
         ("FFP", [], "unknown"),
         ("P?P", [], "not reproduced"),
+        ("PFPFP", [REGRESSION, FIX, UNATTRIBUTED, UNATTRIBUTED], "unknown (4 passes, but TVM was not shown"),
     ],
 )
 def test_a_status_claims_only_what_was_seen(verdicts, bisections, status):
     replays = [Replay(tvm=str(n), verdict=WORDS[letter]) for n, letter in enumerate(verdicts)]
     assert str(status_of(replays, bisections)).startswith(status)
+
+
+@pytest.mark.parametrize(
+    ("state", "tried", "detail"),
+    [
+        ("still failing", ["0.25.0"], "as of 0.25.0; 0.27.0 was not tried"),
+        ("fixed", ["0.25.0", "0.26.0"], "as of 0.26.0; 0.27.0 was not tried"),
+        ("still failing", ["0.25.0", "0.27.0"], ""),
+        ("not reproduced", ["0.27.0"], "its own version, 0.25, was not among them"),
+        ("not reproduced", ["0.25.0"], ""),
+    ],
+)
+def test_a_status_names_the_release_that_could_overturn_it(state, tried, detail):
+    assert with_untried(Status(state), tried, newest="0.27.0", own="0.25").detail == detail
+
+
+def test_a_skipped_test_is_not_called_a_pass(cli, tmp_path):
+    (tmp_path / "test_k.py").write_text("import pytest\ndef test_gpu():\n    pytest.skip('no GPU')\n")
+    done = cli("triage", "--python", sys.executable, "test_k.py::test_gpu", cwd=tmp_path)
+    assert done.stdout == "It exited 0, so no bundle was written.\npytest skipped every test.\n"
 
 
 def test_a_script_goes_all_the_way_to_an_issue(cli, tvm_python, tmp_path):
