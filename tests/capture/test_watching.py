@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from conftest import CASES, FFI, NEWEST
+from conftest import CASES, FFI
 from plain_scripts import capture, replay
 
 from reprokit.bundle import store
@@ -123,22 +123,7 @@ def test_a_tvm_that_does_not_import(tvm_python, cli, tmp_path, monkeypatch):
     assert "does not import" in shown and "[ffi-mismatch]" in shown
 
 
-@pytest.mark.slow
-def test_tuning_whose_trials_all_fail(tvm_python, cli, tmp_path):
-    python = tvm_python(NEWEST, "psutil", "cloudpickle", "tornado", ffi="0.1.14.post1")
-    cli("capture", "--no-shrink", "--python", python, CASES / "tuning_fails_silently.py", cwd=tmp_path)
-    bundle = store.load(tmp_path / "repro.yaml")
-    assert (bundle.failure.kind, bundle.failure.stage, bundle.failure.errors[0].count) == (
-        "log",
-        "codegen",
-        3,
-    )
-    assert "sch.sample_perfect_tile" in bundle.kernels[0].schedule_trace
-    assert "tvm.compile(Module" in bundle.attachments["tuning_repro.py"]
-
-
 def test_of_two_launches_the_later_kernel_is_shown(cli, tvm_python, tmp_path):
-    from reprokit.bundle import store
     from reprokit.report.targets import kernels_of_interest
 
     (tmp_path / "two.py").write_text(

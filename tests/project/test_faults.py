@@ -160,8 +160,10 @@ def test_the_engine_stops_midway(tmp_path_factory, tmp_path, monkeypatch):
     if os.geteuid() or not (shutil.which("dockerd") and shutil.which("debootstrap")):
         pytest.skip("an engine of the test's own needs root, dockerd and debootstrap")
     home = tmp_path_factory.mktemp("e")
-    engine = {"DOCKER_HOST": f"unix://{home}/docker.sock"}
-    monkeypatch.setenv("DOCKER_HOST", engine["DOCKER_HOST"])
+    # This link saves bootstrapping a base image, if `.ci/engine` made the engine that the other tests use.
+    base = Path(os.environ.get("DOCKER_HOST", "none").removeprefix("unix://")).with_name("base.tar")
+    (home / "base.tar").symlink_to(base)
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{home}/docker.sock")
     capture(
         tmp_path,
         monkeypatch,

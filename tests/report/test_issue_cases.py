@@ -70,11 +70,17 @@ def test_the_copied_hang_hangs(captured, tvm_python, tmp_path):
 
 
 @slow
-def test_the_copied_tuning_scripts_fail_alike(cli, tvm_python, tmp_path):
+def test_tuning_whose_trials_all_fail_is_captured_and_its_copied_scripts_fail_alike(
+    cli, tvm_python, tmp_path
+):
     python = tvm_python(NEWEST, "psutil", "cloudpickle", "tornado", ffi="0.1.14.post1")
     script = shutil.copy(CASES / "tuning_fails_silently.py", tmp_path)
     cli("capture", "--no-shrink", "--timeout", "600", "--python", python, script, cwd=tmp_path)
     bundle, copy = store.load(tmp_path / "repro.yaml"), tmp_path / "copy"
+    assert (bundle.failure.kind, bundle.failure.stage) == ("log", "codegen")
+    assert (
+        bundle.failure.errors[0].count == 3 and "sch.sample_perfect_tile" in bundle.kernels[0].schedule_trace
+    )
     body, error = render_issue(bundle).body, bundle.failure.message.partition(": ")[2]
     assert error and run(copy_out(body, copy)[-1], python, copy).returncode == 0
     assert any(error in log.read_text() for log in copy.rglob("*.log"))
