@@ -4,6 +4,7 @@ import contextlib
 import copy
 import json
 import os
+import random
 import re
 import socket
 import subprocess
@@ -79,6 +80,8 @@ class ForkedBackend(LocalBackend):
         """`preload` names further modules that are as safe to import before a fork as `tvm` is."""
         super().__init__()
         self._preload = list(preload)
+        # One seed for every parent. Otherwise a failure that depends on it would seem to depend on the TVM.
+        self._hash_seed = str(random.SystemRandom().randrange(1, 1 << 32))
         self._debugger: Sequence[str] | None = None
         self._parents: dict[object, socket.socket | None] = {}
         self._lock, self._is_open = threading.Lock(), threading.Event()
@@ -145,18 +148,14 @@ class ForkedBackend(LocalBackend):
     def _start_parent(self, runtime: Runtime, settings: Mapping[str, str]) -> socket.socket | None:
         """It does not wait for the imports, so several parents can start side by side."""
         folder = self._resources.enter_context(janitor.scratch_folder())
-        launch = Launch([], folder, folder, settings)
+        launch = Launch([], folder, folder, {"PYTHONHASHSEED": self._hash_seed, **settings})
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._resources.enter_context(ours)
         inherited = without_tvm_settings(os.environ)
         try:
             with theirs:
                 parent = subprocess.Popen(
-                    [
-                        str(runtime.python),
-                        PROBE_FOLDER / "forkserver.py",
-                        str(theirs.fileno()),
-                    ],
+                    [str(runtime.python), PROBE_FOLDER / "forkserver.py", str(theirs.fileno())],
                     cwd=folder,
                     env={**host_variables(launch, runtime, inherited), **_PARENT_VARIABLES},
                     stdin=subprocess.DEVNULL,

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from reprokit.bundle.failure import Failure
 from reprokit.failure.kinds import is_repeatable, policy
 from reprokit.oracle.experiment import Controls, Evidence, Experiment
-from reprokit.oracle.oracle import Oracle
+from reprokit.oracle.oracle import RUNS_TO_MEASURE_RATE, Oracle
 from reprokit.oracle.systems import difference
-from reprokit.search.repeats import CONFIDENCE
+from reprokit.search.repeats import CONFIDENCE, passes_needed
 
 _CONFIDENCE_OF_A_SIDE = 0.9999
 """Stricter than what is reported, because a search meets many passes and any of them may be luck."""
@@ -56,5 +56,14 @@ class Comparison:
 def compare(oracle: Oracle, failing: Experiment, passing: Experiment) -> Comparison:
     """Run both sides several times. The failing one goes first, since it shows how flaky the failure is."""
     failure = oracle.bundle.failure
-    sides = (replace(side, controls=confirming(failure, side.controls)) for side in (failing, passing))
-    return Comparison(*map(oracle.ask, sides))
+
+    def ask(side: Experiment, least_runs: int = 1) -> Evidence:
+        controls = confirming(failure, side.controls)
+        return oracle.ask(replace(side, controls=replace(controls, runs=max(controls.runs, least_runs))))
+
+    first = Comparison(ask(failing), ask(passing))
+    if not (first.differs and first.failing.passes) or oracle.observations.is_flaky:
+        return first
+    # The failing side is flaky. The oracle allows for that only in the bundle's own script, not in a variation.
+    bad = ask(failing, RUNS_TO_MEASURE_RATE)
+    return Comparison(bad, ask(passing, passes_needed(bad.passes + bad.failures, bad.failures)))

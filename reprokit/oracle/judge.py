@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass
 
 from reprokit.bundle.base import Verdict
-from reprokit.bundle.failure import Failure, Printed
+from reprokit.bundle.failure import CaughtError, Failure, Printed
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import PYTHON, Reproducer
 from reprokit.bundle.text import plain
@@ -40,6 +40,10 @@ class Judgement:
 _ENDED_EARLY = Judgement("unavailable", "the run ended before the step that failed")
 
 
+def _words(error: Failure | CaughtError) -> tuple[str, str]:
+    return error.type, template(error.message)
+
+
 class Judge:
     """Judges runs of `form`, which is the bundle's reproducer or a variation of it."""
 
@@ -68,8 +72,8 @@ class Judge:
         if fault := self._unraised_fault(outcome):
             outcome.adopt(fault)
         seen = outcome.failure
-        only_cuda_is_open = seen is None or seen.type == "InvalidCUDA" or LACKS_DEVICE.search(seen.message)
-        if self._needs.cuda_compiler and only_cuda_is_open and outcome.events.all(CudaChecked):
+        nvcc_decides = seen is None or seen.type == "InvalidCUDA" or LACKS_DEVICE.search(seen.message)
+        if self._needs.cuda_compiler and nvcc_decides and outcome.events.all(CudaChecked):
             return self._by_nvcc(outcome)
         if seen is None:
             return self._by_caught_errors(outcome) or self._doubt_about_pass(outcome) or Judgement("passed")
@@ -81,7 +85,7 @@ class Judge:
         return same_failure(self._recorded, seen) and follows(self._route, self._recorded, seen)
 
     def _unraised_fault(self, outcome: Outcome) -> Failure | None:
-        """The recorded one if the run had it, and otherwise a child's crash, which may have hidden it."""
+        """Find the recorded fault among those that the run survived, or else a child's crash that may hide it."""
         recorded, ending = self._recorded, outcome.failure
         if not (recorded.unraised or recorded.partial) or (ending and self._is_recorded(ending)):
             return None
@@ -144,7 +148,7 @@ class Judge:
         return self._on_other(hiding[0], "the script caught ") if hiding else None
 
     def _printed_its_message(self, outcome: Outcome) -> bool:
-        """The probe does not reach a child that is given variables of its own, but its output does reach us."""
+        """Search the output too: a child that is started with its own environment runs without the probe."""
         if self._recorded.kind == "crash":
             return self._recorded.type in signals_by_status(outcome.output)
         words = explanation(self._recorded.message) if self._recorded.kind == "exception" else None
@@ -154,8 +158,11 @@ class Judge:
         return any(words in template(line) for line in lines)
 
     def _may_hide_the_answer(self, error: Failure, outcome: Outcome) -> bool:
-        recorded, frame = self._recorded.caught, script_frame(error)
-        if (error.type, template(error.message)) in {(e.type, template(e.message)) for e in recorded or ()}:
+        caught_before, frame = self._recorded.caught, script_frame(error)
+        if self._recorded.unraised and outcome.failure is None and _words(error) == _words(self._recorded):
+            # The probe reports each wording once, so this error may stand for the recorded one too.
+            return True
+        if _words(error) in map(_words, caught_before or ()):
             return False
         is_optional_import = (
             error.type in ("ImportError", "ModuleNotFoundError") and "tvm" not in error.message
@@ -169,7 +176,7 @@ class Judge:
             return False
         if is_from_reference(error):
             return outcome.failure is None or not self._is_recorded(outcome.failure)
-        if recorded is not None and is_scripts_verdict(self._recorded):
+        if caught_before is not None and is_scripts_verdict(self._recorded):
             return True
         from_tvm = any(each.origin in ("tvm", "native") for each in error.frames)
         # With no statement of the script to go by, any error may have kept the run from the failing step.

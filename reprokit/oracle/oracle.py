@@ -21,13 +21,13 @@ from reprokit.oracle.memory import memory_of
 from reprokit.oracle.observations import Observations
 from reprokit.oracle.pool import Threads
 from reprokit.oracle.systems import system_of_run
-from reprokit.oracle.trial import Runner
+from reprokit.oracle.trial import Runner, Trial
 from reprokit.runtime.cache import digest
 from reprokit.runtime.model import Runtime
 
 RUNS_TO_MEASURE_RATE = 21
 FEW_RUNS_TO_MEASURE_RATE = 5
-"""For a failure whose runs are costly, and for doubting a pass where flakiness is unlikely."""
+"""Used when runs are costly, and when a TVM that is known to fail passes but flakiness is unlikely."""
 _LEAST_SECONDS_FOR_A_RUN = 1.0
 
 
@@ -93,16 +93,14 @@ class Oracle:
             return evidence
         if doubt := self.observations.doubt_about_pass(evidence.system):
             return evidence.but(verdict="unavailable", detail=doubt, doubt=doubt, confidence=None)
-        confidence, detail = (
-            self.observations.confidence(evidence.passes),
-            "" if evidence.doubt else evidence.detail,
-        )
+        confidence = self.observations.confidence(evidence.passes)
+        detail = "" if evidence.doubt else evidence.detail
         if self.observations.is_flaky and confidence:
             detail = f"{evidence.passes} clean runs in a row: {min(confidence, 0.999):.1%} confidence"
         return evidence.but(verdict="passed", detail=detail, doubt=None, confidence=confidence)
 
     def _ask_both_forms(self, original: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
-        """The original decides: shrinking may have broken the script, or found a shape that only one TVM minds."""
+        """The original decides: shrinking may have broken the script, or found a shape with another bug."""
         smallest, shrink = self._bundle.reproducer, self._bundle.shrink
         seen_valid = bool(shrink and shrink.passes_on)
         if controls.shrunk_only and seen_valid:
@@ -129,11 +127,12 @@ class Oracle:
         ask, session = partial(self._ask_form, form, runtime), self._session
         # Most commits are asked about once, so a parent for each would only hold memory.
         is_on_host = isinstance(self.backend, LocalBackend) and not runtime.build
-        is_free = controls.backend is None or controls.backend is self.backend
-        if not (session and is_on_host and is_free and suits_forking(self._bundle, form)):
+        is_usual_backend = controls.backend is None or controls.backend is self.backend
+        if not (session and is_on_host and is_usual_backend and suits_forking(self._bundle, form)):
             return ask(controls)
         session.forked.preload_for(form)
-        return ask_forks_first(ask, controls, session.forked, self._memory, self.bundle)
+        failure, is_flaky = self._bundle.failure, self.observations.is_flaky
+        return ask_forks_first(ask, controls, session.forked, self._memory, failure, is_flaky=is_flaky)
 
     def _ask_form(self, form: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
         backend = controls.backend or self.backend
@@ -145,27 +144,27 @@ class Oracle:
             evidence = self._so_far(key, form, runtime, controls)
             while self._lacks_runs(evidence, controls):
                 if not (timed := self._in_time(form, controls)):
-                    return evidence.but(verdict="unavailable", detail="the time ran out", finished=False)
-                latest = self._with_one_more(evidence, form, self._memory.first_like(runtime), timed)
-                was_cut_off = latest.verdict == "unavailable" and timed.time_limit != controls.time_limit
+                    return _unfinished(evidence, "the time ran out")
+                trial = self._trial(form, runtime, timed, is_own=evidence.is_own_form)
+                latest = self._with_trial(evidence, trial, backend)
+                was_cut_off = trial.verdict == "unavailable" and timed.time_limit != controls.time_limit
                 if self._stopped or was_cut_off:
-                    return latest.but(verdict="unavailable", finished=False)
+                    # A run that we cut off must not count as a pass, or a steady failure would look flaky.
+                    return _unfinished(latest.but(passes=evidence.passes), trial.detail)
                 evidence = latest
                 self._remember(evidence, form)
             self._observe(evidence)
         return self.review(evidence.but(notes=list(runtime.notes)))
 
     def _so_far(self, key: str, form: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
-        is_own = form in (self._bundle.reproducer, self._original) and not changes_the_run(controls)
-        places = (
-            self._memory.recall(self._recorded_in(form), key),
-            self._known.get(key),
-            self._journal.get(key) if self._journal else None,
-        )
-        if earlier := [evidence for evidence in places if evidence]:
-            return max(earlier, key=lambda evidence: evidence.passes + evidence.failures).but(
-                is_own_form=is_own
-            )
+        """The evidence from the most runs that this experiment has had, or else a blank to count from."""
+        is_own = form in (self._bundle.reproducer, self._original) and not _changes_the_run(controls)
+        earlier = [self._memory.recall(self._recorded_in(form), key), self._known.get(key)]
+        # A failure is run again after an interruption, because its logs are needed and are not kept.
+        if self._journal and (journalled := self._journal.get(key)) and not journalled.failures:
+            earlier.append(journalled)
+        if fullest := max(filter(None, earlier), key=lambda seen: seen.passes + seen.failures, default=None):
+            return fullest.but(is_own_form=is_own)
         packages = dict(runtime.packages)
         return Evidence(verdict="passed", key=key, is_own_form=is_own, packages=packages, build=runtime.build)
 
@@ -193,13 +192,14 @@ class Oracle:
             controls if limit <= left else replace(controls, time_limit=max(left, _LEAST_SECONDS_FOR_A_RUN))
         )
 
-    def _with_one_more(
-        self, so_far: Evidence, form: Reproducer, runtime: Runtime, controls: Controls
-    ) -> Evidence:
-        bundle = self._recorded_in(form)
-        trial = self._runner.trial(bundle, form, runtime, controls, is_own=so_far.is_own_form)
+    def _trial(self, form: Reproducer, runtime: Runtime, controls: Controls, *, is_own: bool) -> Trial:
+        bundle, runtime = self._recorded_in(form), self._memory.first_like(runtime)
+        trial = self._runner.trial(bundle, form, runtime, controls, is_own=is_own)
         with self._lock:
             self.runs += trial.runs
+        return trial
+
+    def _with_trial(self, so_far: Evidence, trial: Trial, backend: Backend) -> Evidence:
         failed, passed = trial.verdict == "reproduced", trial.verdict == "passed"
         counted = so_far.but(
             runs=so_far.runs + trial.runs, passes=so_far.passes + passed, failures=so_far.failures + failed
@@ -212,7 +212,7 @@ class Oracle:
             detail=trial.detail,
             doubt=None,
             adaptations=trial.adaptations,
-            system=system_of_run(bundle, trial.outcome, self.backend),
+            system=system_of_run(self._bundle, trial.outcome, backend),
             tvm_version=trial.outcome.tvm_version,
             outcome=trial.outcome,
             form=trial.form,
@@ -230,8 +230,8 @@ class Oracle:
         is_wanted = evidence.failures or evidence.is_own_form
         self._known[evidence.key] = evidence if is_wanted else evidence.but(outcome=None, form=None)
         self._memory.keep(self._recorded_in(form), self._known[evidence.key])
-        # A failure is run again after an interruption, because its logs are needed and are not kept.
-        if self._journal and not evidence.failures:
+        # A failure is written too, so that it replaces the passes that came before it.
+        if self._journal:
             self._journal.put(evidence.key, evidence)
 
     def _observe(self, evidence: Evidence) -> None:
@@ -240,6 +240,10 @@ class Oracle:
                 self.observations.add(evidence)
 
 
-def changes_the_run(controls: Controls) -> bool:
+def _unfinished(evidence: Evidence, detail: str) -> Evidence:
+    return evidence.but(verdict="unavailable", detail=detail, doubt=None, finished=False)
+
+
+def _changes_the_run(controls: Controls) -> bool:
     """Whether the probe is asked to do more than record. Such runs say nothing about the failure's rate."""
     return bool(controls.probe.keys() - {"guard", "kernels", "values"})

@@ -143,7 +143,7 @@ def _watch_build(level: str, build: Callable[..., Any]) -> Callable[..., Any]:
             _building.depth -= 1
             if kernel:
                 _building.kernels.pop()
-        if settings.get("timing") and not _building.depth:
+        if settings.get("timing") == "compile" and not _building.depth:
             emit(Timed(seconds=time.perf_counter() - started))
         if kernel:
             _finish(kernel, built)
@@ -179,7 +179,10 @@ def _read_source(module: Any, target: Any) -> None:
     source = str(read(module, _SOURCE_FORMATS.get(kind, "")))
     _keep_source(target, source)
     if kind == "cuda" and not sys.modules["tvm"].runtime.enabled("cuda"):
-        _uncompiled[:] = [*_uncompiled[1 - _MOST_UNCOMPILED :], (source, str(target.attrs.get("arch", "")))]
+        _uncompiled.append((source, str(target.attrs.get("arch", ""))))
+        # A verdict needs them all, since any one may be the kernel that the compiler once rejected.
+        if settings.get("check_cuda") != "always":
+            del _uncompiled[:-_MOST_UNCOMPILED]
 
 
 @quietly
@@ -261,5 +264,5 @@ def check_uncompiled_cuda() -> None:
     if wanted == "always" or (wanted == "if-passing" and not exceptions.has_failed()):
         from . import nvcc
 
-        for source, architecture in _uncompiled:
+        for source, architecture in dict.fromkeys(_uncompiled):
             emit(nvcc.check(source, architecture))
