@@ -1,7 +1,7 @@
 """Clean up after a reprokit that was killed outright.
 
 A small second process hears of each process tree, container and scratch folder in use. When its input
-closes, which happens however we die, it removes those that were never signed off.
+closes, which happens however we die, it removes those that are still in use.
 """
 
 import contextlib
@@ -69,7 +69,7 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
 
 def kill_marked(mark: str) -> None:
-    """A daemon leaves both our process group and our tree, but keeps the trial's variables."""
+    """Kill each process that has the variable NAME=VALUE. A daemon leaves our process tree, but keeps that."""
     import psutil
 
     name, _, value = mark.partition("=")
@@ -80,7 +80,7 @@ def kill_marked(mark: str) -> None:
 
 
 def stop_running_trials() -> None:
-    """For Ctrl-C, which reaches only the main thread."""
+    """End the trials of every thread, because Ctrl-C reaches only the main one."""
     for kind, name in list(_duties):
         if kind != "folder":
             _remove(kind, name)

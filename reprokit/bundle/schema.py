@@ -1,4 +1,4 @@
-"""The bundle's JSON Schema. `python -m reprokit.bundle.schema` prints it; `make schema` publishes it."""
+"""The bundle's JSON Schema. `python -m reprokit.bundle.schema` prints it; `make docs` publishes it."""
 
 import json
 

@@ -14,6 +14,8 @@ _MARKS = [
     (codecs.BOM_UTF16_BE, "utf-16"),
 ]
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][A-Z0-9])")
+CLIP_MARK = re.compile(r"\n\[\.\.\. [\d,]+ characters left out \.\.\.\]\n")
+"""What `clip` puts in place of the middle."""
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 

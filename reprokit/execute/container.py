@@ -166,7 +166,7 @@ class DockerBackend:
     def _run(self, name: str, launch: Launch) -> Exit:
         result, report = Exit(output=launch.new_output(), folder=_WORK), bytearray()
         stream: Any = self.client.api.attach(name, stream=True, demux=True)
-        # The limit inside is for taking stacks. This one holds whatever the trial does to that process.
+        # The container enforces the time limit itself, to take stacks. This timer holds if that fails.
         backstop = threading.Timer((launch.time_limit or 3600) + _SECONDS_OF_GRACE, self._remove, [name])
         backstop.daemon = True
         try:

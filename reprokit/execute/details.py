@@ -19,9 +19,7 @@ from reprokit.execute.session import current_session
 from reprokit.failure.kinds import policy
 from reprokit.failure.messages import template
 from reprokit.failure.signature import DEVICE_FAULT, TUNING_FAILURE, headline
-from reprokit.probe.events import (
-    PassInput,
-)
+from reprokit.probe.events import PassInput
 from reprokit.probe.settings import ProbeSettings
 from reprokit.runtime.model import Runtime
 

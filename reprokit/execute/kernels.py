@@ -9,10 +9,7 @@ from reprokit.bundle.redaction import remove_homes
 from reprokit.bundle.text import clip, plain
 from reprokit.execute.events import Events
 from reprokit.execute.tuning import failed_schedule
-from reprokit.probe.events import (
-    KernelBuild,
-    KernelCall,
-)
+from reprokit.probe.events import KernelBuild, KernelCall
 
 MOST_KERNELS = 8
 MOST_CHARACTERS = 400_000

@@ -133,7 +133,7 @@ class Reader:
         return [event for event in self.events.all(ErrorRaised) if event.fate == fate]
 
     def raised(self) -> Failure | None:
-        """The first failed test, or else what ended the last process, unless that only blames a child."""
+        """The first failed test, or else the last fatal error. For a CalledProcessError, the child's error."""
         fatal = self.errors("fatal")
         if tests := [event for event in fatal if event.test]:
             return self.from_event(tests[0])

@@ -4,18 +4,18 @@ import csv
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from reprokit.bundle.files import write_files
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.redaction import redact
 from reprokit.bundle.reproducer import PYTHON, Reproducer
 from reprokit.bundle.targets import architecture
 from reprokit.bundle.text import clip, plain
 from reprokit.errors import InputError, MachineError
-from reprokit.execute import variables
-from reprokit.execute.launch import Exit, Launch
+from reprokit.execute.launch import Exit
 from reprokit.execute.local import LocalBackend
+from reprokit.execute.run import prepare_launch, require_command
 from reprokit.janitor import scratch_folder
 from reprokit.probe.nvcc import find as find_cuda_tool
 from reprokit.runtime.model import Runtime
@@ -34,7 +34,7 @@ _METRICS += ("Theoretical Occupancy", "Grid Size", "Block Size", "Registers Per 
 
 
 def run_tool(name: str, bundle: Bundle, runtime: Runtime) -> str:
-    """The tool's report, bounded and redacted. MachineError when the tool is missing or could not look."""
+    """The tool's report, bounded and redacted. MachineError when the tool is missing or saw no kernel."""
     if name not in TOOLS:
         raise InputError(f"unknown tool {name!r}; choose from {', '.join(TOOLS)}")
     run = {"compute-sanitizer": _sanitize, "ncu": _profile, "ptxas": _count_registers}[name]
@@ -47,19 +47,10 @@ def _program(name: str) -> str:
     raise MachineError(f"{name} is not on PATH or in CUDA_HOME; it comes with the CUDA toolkit")
 
 
-def _execute(command: Sequence[str], reproducer: Reproducer, runtime: Runtime, scratch: Path) -> Exit:
-    variables.check(reproducer.variables)
-    write_files(reproducer, scratch / "work")
-    (scratch / "run").mkdir()
-    launch = Launch(
-        command=command,
-        folder=scratch / "work",
-        scratch=scratch / "run",
-        variables=reproducer.variables,
-        import_paths=reproducer.import_paths,
-        time_limit=_SECONDS,
-    )
-    ended = LocalBackend().execute(launch, runtime)
+def _execute(reproducer: Reproducer, runtime: Runtime, scratch: Path) -> Exit:
+    backend = LocalBackend()
+    launch = prepare_launch(reproducer, scratch, backend)
+    ended = backend.execute(replace(launch, time_limit=_SECONDS), runtime)
     if ended.not_started:
         raise MachineError(ended.not_started)
     return ended
@@ -68,13 +59,12 @@ def _execute(command: Sequence[str], reproducer: Reproducer, runtime: Runtime, s
 def _run_under(tool: str, options: Sequence[str], bundle: Bundle, runtime: Runtime) -> tuple[str, str]:
     """The tool's log, which is kept apart from what the program prints, and why it may be incomplete."""
     program, command = _program(tool), bundle.reproducer.command
-    if not command:
-        raise InputError("the bundle has no command to run")
+    require_command(bundle.reproducer)
     with scratch_folder() as scratch:
         log = scratch / "tool.log"
         first = str(runtime.python) if command[0] == PYTHON else command[0]
         full = [program, *options, "--target-processes", "all", "--log-file", str(log), first, *command[1:]]
-        ended = _execute(full, bundle.reproducer, runtime, scratch)
+        ended = _execute(bundle.reproducer.model_copy(update={"command": full}), runtime, scratch)
         text = ""
         if log.exists():
             with log.open(encoding="utf-8", errors="replace") as stream:
@@ -82,7 +72,7 @@ def _run_under(tool: str, options: Sequence[str], bundle: Bundle, runtime: Runti
         # The tools report their own troubles, such as a missing driver, outside the log.
         troubles = [line for line in ended.output.text.splitlines() if line.startswith(("==ERROR", "====="))]
         text = "\n".join([text or ended.output.text, *(troubles[-5:] if text else ())])
-        text = text.replace(str(scratch / "work"), ".")
+        text = text.replace(ended.folder, ".")
     return text, f"\nStopped after {_SECONDS:g} s.\n" if ended.timed_out else ""
 
 
@@ -154,8 +144,8 @@ def _count_registers(bundle: Bundle, runtime: Runtime) -> str:
         arch = architecture(kernel)
         options = ["-cubin", "-std=c++17", "-w", "-Xptxas", "-v", *([f"-arch={arch}"] if arch else [])]
         with scratch_folder() as scratch:
-            files = Reproducer(command=[], time_limit=None, files={"kernel.cu": source})
-            ended = _execute([nvcc, *options, "kernel.cu"], files, runtime, scratch)
+            compiling = Reproducer(command=[nvcc, *options, "kernel.cu"], files={"kernel.cu": source})
+            ended = _execute(compiling, runtime, scratch)
         heading = f"{kernel.name[:200]}: nvcc {' '.join(options)} kernel.cu"
         stopped = f"Stopped after {_SECONDS:g} s." if ended.timed_out else ""
         reports.append(f"{heading}\n{ended.output.text}{stopped}")

@@ -8,9 +8,7 @@ from reprokit.execute.events import Events
 from reprokit.failure.messages import template
 from reprokit.failure.recognise import failure_from_text, group_errors
 from reprokit.failure.signature import TUNING_FAILURE, headline
-from reprokit.probe.events import (
-    TuningStep,
-)
+from reprokit.probe.events import TuningStep
 
 _TRACE_BEGINS = re.compile(r"^(?=(?:\w+(?:, \w+)*,? = )?sch\.)", re.MULTILINE)
 

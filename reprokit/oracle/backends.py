@@ -6,6 +6,7 @@ from reprokit.bundle.model import Bundle
 from reprokit.errors import InputError, MachineError
 from reprokit.execute.launch import Backend
 from reprokit.execute.local import LocalBackend
+from reprokit.execute.run import require_command
 from reprokit.oracle.needs import needs_of
 from reprokit.progress import Progress, silent
 from reprokit.runtime import trust as trusted
@@ -44,8 +45,7 @@ def choose_backend(
     progress: Progress = silent,
 ) -> Backend:
     """`prefer_host` is for interpreters of the user's own, which `auto` runs in place when it may."""
-    if not bundle.reproducer.command:
-        raise InputError("the bundle has no command to run: its report held no runnable script")
+    require_command(bundle.reproducer)
     if image and name == "venv":
         raise InputError("--image needs the docker backend")
     may_use_host = trust or trusted.is_trusted(bundle)

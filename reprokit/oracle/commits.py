@@ -66,7 +66,7 @@ def _open_place(setup: Setup, progress: Progress) -> tuple[Backend, Sandbox]:
 
 
 def lacking_extra(seen: Evidence, project: Project) -> str | None:
-    """Only a package that the commit names: any other module's name may be a stranger's on the index."""
+    """The optional package that the run lacked. The commit must declare it, or we might install a stranger's."""
     failure = seen.outcome.failure if seen.outcome and seen.verdict == "unavailable" else None
     missing = re.match(r"No module named '(\w+)'", failure.message) if failure else None
     name = canonicalize_name(missing[1]) if missing else None

@@ -84,7 +84,7 @@ class Evidence(BaseModel):
 
     @property
     def answer(self) -> Answer:
-        """For a search. Any change that it finds includes a failure on this system, which lifts `doubt`."""
+        """The verdict for a search. A pass in `doubt` counts, since any change found includes a failure here."""
         if self.verdict == "reproduced":
             return True
         return False if self.verdict == "passed" or self.doubt else None

@@ -17,9 +17,13 @@ _LOGS = {"output", "native_stack", "traceback"}
 @dataclass
 class Memory:
     forks: Literal["untried", "fail", "vary", "mislead"] = "untried"
-    """What forked runs of the bundle's own script have done where it is known to fail."""
+    """What forked runs of the bundle's own script have done where it is known to fail.
+
+    They have always failed, both failed and passed, or passed where a fresh process failed.
+    """
     translator: Translator = field(default_factory=Translator)
     needs_porting: set[str] = field(default_factory=set)
+    """The runtimes on which the script only ran once it was ported, so that later trials port it first."""
     _evidence: dict[str, Evidence] = field(default_factory=dict)
     _runtimes: dict[str, Runtime] = field(default_factory=dict)
 

@@ -50,7 +50,7 @@ class Observations:
 
     def passes_needed(self, confidence: float) -> int:
         if self.confirmation and not self.confirmation.failures:
-            return 1  # No number of them would do.
+            return 1  # The failure has never shown, so more passes would prove nothing.
         return repeats.passes_needed(*self._counts(), confidence, self._prior())
 
     def confidence(self, passes: int) -> float | None:

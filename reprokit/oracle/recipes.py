@@ -8,12 +8,12 @@ from reprokit.bundle.model import Bundle
 from reprokit.bundle.versions import leading_numbers
 from reprokit.failure.kinds import policy
 from reprokit.oracle.needs import needs_of
+from reprokit.runtime.companions import companions
 from reprokit.runtime.settings import BuildSettings, named_store
-from reprokit.runtime.wheels import companions
 
 
 def needs_optimised_build(bundle: Bundle) -> bool:
-    """Unoptimised, TVM is several times slower. Only the speed of generated code is safe from that."""
+    """An unoptimised TVM is several times slower, which spoils every timing but that of generated code."""
     metric = bundle.reproducer.metric
     times_only_kernels = metric is not None and metric.pattern == "kernel"
     return policy(bundle.failure).goes_by_clock and not times_only_kernels
@@ -22,7 +22,7 @@ def needs_optimised_build(bundle: Bundle) -> bool:
 def recipes_for(
     bundle: Bundle, settings: BuildSettings, store: str | None = None, *, trusted: bool
 ) -> tuple[list[Recipe], list[str]]:
-    """And a note on each of the bundle's flags that could not be used as it is."""
+    """The recipes to try, cheapest first, and a note on each of the bundle's flags that cannot be used."""
     cheap, exact, notes = _cheap_and_exact(bundle, settings, store, trusted)
     ladder = [cheap, exact, replace(exact, plain=True)]
     return [recipe for at, recipe in enumerate(ladder) if recipe not in ladder[:at]], notes
@@ -44,10 +44,10 @@ def _cheap_and_exact(
     optimised = needs_optimised_build(bundle)
     if optimised and flags.get("CMAKE_BUILD_TYPE", "Debug") == "Debug":
         flags["CMAKE_BUILD_TYPE"] = "Release"
-    packages, evidence = companions(bundle), _evidence(bundle)
-    lean = lean_flags(flags, evidence)
+    packages, text = companions(bundle), _text_naming_targets(bundle)
+    lean = lean_flags(flags, text)
     # Other devices' code is generated as text, which needs no SDK. SPIR-V is not.
-    essential = {*needs_of(bundle).devices, *(["vulkan"] if names_target(evidence, "vulkan") else [])}
+    essential = {*needs_of(bundle).devices, *(["vulkan"] if names_target(text, "vulkan") else [])}
     cheap = Recipe(
         lean,
         plain=optimised,
@@ -61,7 +61,7 @@ def _cheap_and_exact(
     return cheap, exact, notes
 
 
-def _evidence(bundle: Bundle) -> str:
+def _text_naming_targets(bundle: Bundle) -> str:
     reproducer, failure = bundle.reproducer, bundle.failure
     targets = [f'"{kernel.target}' for kernel in bundle.kernels]
     arguments = [f'"{word}' for word in reproducer.command]

@@ -14,7 +14,7 @@ from reprokit.builder.source import NoRepository, default_repository, has_wheels
 from reprokit.bundle.environment import Checkout
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.redaction import redact
-from reprokit.bundle.text import plain
+from reprokit.bundle.text import CLIP_MARK, plain
 from reprokit.errors import InputError, ReprokitError
 from reprokit.progress import Progress
 from reprokit.runtime import trust as trusted
@@ -26,7 +26,6 @@ from reprokit.runtime.selection import RuntimeChoice, label_of, names_interprete
 WITH_CHANGES = "+changes"
 """Ends the name of a commit that has the bundle's uncommitted changes applied."""
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
-_CLIPPED = re.compile(r"\n\[\.\.\. [\d,]+ characters left out \.\.\.\]\n")
 
 
 @dataclass(frozen=True)
@@ -65,9 +64,10 @@ class Chooser:
 
     @cached_property
     def repository(self) -> Repository:
-        is_trusted = self._trust or trusted.is_trusted(self._bundle)
-        location = self._given or default_repository(self._bundle, trusted=is_trusted)
-        return open_repository(location, self._leases, self._progress)
+        return open_repository(self._given or self._default_location(), self._leases, self._progress)
+
+    def _default_location(self) -> str:
+        return default_repository(self._bundle, trusted=self._trust or trusted.is_trusted(self._bundle))
 
     def choices(self, given: Sequence[str]) -> list[Choice]:
         found = [choice for word in words_of(given) for choice in self._meanings(word)]
@@ -109,7 +109,7 @@ class Chooser:
     def _named(self, word: str) -> Revision:
         version = history.as_version(word)
         # A mistyped release is no reason to fetch a whole repository.
-        if version and not self._given and not self._is_near_at_hand():
+        if version and not self._given and not self._has_local_repository():
             oldest = history.as_version(list_releases()[0].version)
             if oldest and version > oldest:
                 require_release(word)
@@ -124,9 +124,9 @@ class Chooser:
                 f"{what}; the releases with wheels are {releases}. To build it, {error}"
             ) from None
 
-    def _is_near_at_hand(self) -> bool:
+    def _has_local_repository(self) -> bool:
         with suppress(NoRepository):
-            return os.path.isdir(default_repository(self._bundle, trusted=trusted.is_trusted(self._bundle)))
+            return os.path.isdir(self._default_location())
         return False
 
     def revision(self, name: str) -> Revision:
@@ -185,5 +185,5 @@ def _is_as_recorded(checkout: Checkout) -> bool:
     now = redact(
         plain(git_or_nothing(folder, "--no-optional-locks", "diff", "--no-ext-diff", "HEAD"))
     ).strip()
-    start, *end = _CLIPPED.split((checkout.diff or "").strip(), 1)
+    start, *end = CLIP_MARK.split((checkout.diff or "").strip(), 1)
     return now.startswith(start) and now.endswith(end[0]) if end else now == start

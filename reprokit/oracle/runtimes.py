@@ -1,4 +1,4 @@
-"""Makes any runtime: a wheel, an interpreter, or a commit, which is built."""
+"""Make the runtime for any choice of TVM: install a wheel, wrap an interpreter, or build a commit."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence

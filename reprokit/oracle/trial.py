@@ -14,7 +14,7 @@ from reprokit.failure.kinds import policy
 from reprokit.oracle.experiment import Controls
 from reprokit.oracle.judge import Judge
 from reprokit.oracle.lanes import Lane, in_lane, lanes_for
-from reprokit.oracle.measure import measure
+from reprokit.oracle.measure import Measurement, measure
 from reprokit.oracle.memory import Memory
 from reprokit.porting import Ported
 from reprokit.probe.events import ImportingTvm
@@ -39,11 +39,7 @@ class Runner:
     """Threads may share it. No more runs are made at once than the machine has lanes."""
 
     def __init__(self, bundle: Bundle, backend: Backend, memory: Memory) -> None:
-        self._backend, self._translator, self._needs_porting = (
-            backend,
-            memory.translator,
-            memory.needs_porting,
-        )
+        self._backend, self._memory = backend, memory
         lanes = lanes_for(bundle, on_host=backend.container_python() is None)
         self.width = len(lanes)
         self._lanes: queue.SimpleQueue[Lane] = queue.SimpleQueue()
@@ -61,7 +57,7 @@ class Runner:
             return Trial(verdict, detail, outcome, ported.reproducer, list(ported.rules))
 
         unported = Ported(written, [], [])
-        ported = self._port(written, runtime, controls) if place in self._needs_porting else None
+        ported = self._port(written, runtime, controls) if place in self._memory.needs_porting else None
         trial = run(ported or unported)
         if (
             ported is None
@@ -70,24 +66,17 @@ class Runner:
         ):
             trial = replace(run(ported), runs=2) if ported.rules else trial
             if ported.rules and is_own and trial.verdict in ("passed", "reproduced"):
-                self._needs_porting.add(place)
+                self._memory.needs_porting.add(place)
         if ported:
             trial = _naming_what_is_missing(trial, ported)
         if trial.verdict != "passed" or not policy(bundle.failure).is_measured:
             return trial
         found = measure(trial.form, lambda form: self._run(form, written, runtime, judge, controls))
-        trial = replace(trial, outcome=found.last, runs=trial.runs + found.runs)
-        if found.comparison:
-            answer = found.comparison.answer
-            return replace(trial, verdict=_BY_SPEED[answer], detail=f"{answer}: {found.summary}")
-        last = judge(found.last)
-        if last.verdict == "passed":
-            return replace(trial, verdict="different", detail="the run gave no number for the metric")
-        return replace(trial, verdict=last.verdict, detail=last.detail)
+        return _with_measurement(trial, found, judge)
 
     def _port(self, written: Reproducer, runtime: Runtime, controls: Controls) -> Ported | None:
         try:
-            return self._translator.port(written, runtime, controls.backend or self._backend)
+            return self._memory.translator.port(written, runtime, controls.backend or self._backend)
         except RuntimeUnavailable:
             return None
 
@@ -119,6 +108,17 @@ def _judged(
         return "unavailable", f"no result after {outcome.seconds:.0f} s"
     judgement = judge(outcome)
     return judgement.verdict, judgement.detail
+
+
+def _with_measurement(trial: Trial, found: Measurement, judge: Judge) -> Trial:
+    trial = replace(trial, outcome=found.last, runs=trial.runs + found.runs)
+    if found.comparison:
+        answer = found.comparison.answer
+        return replace(trial, verdict=_BY_SPEED[answer], detail=f"{answer}: {found.summary}")
+    last = judge(found.last)
+    if last.verdict == "passed":
+        return replace(trial, verdict="different", detail="the run gave no number for the metric")
+    return replace(trial, verdict=last.verdict, detail=last.detail)
 
 
 def _may_need_porting(trial: Trial, is_own: bool) -> bool:

@@ -27,7 +27,7 @@ def start() -> None:
     imports.watch("_pytest.config", after=_join_pytest)
     for dialect in ("tvm", "tvm.s_tir"):
         imports.watch(f"{dialect}.meta_schedule.logging", after=_watch_tuning)
-    for heavy in ("torch", "onnx"):
+    for heavy in ("torch", "onnx"):  # Watching an import turns tracing off while it runs.
         imports.watch(heavy)
     exceptions.install()
     atexit.register(_at_exit)

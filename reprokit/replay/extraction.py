@@ -70,7 +70,7 @@ def extract(
         with ExitStack() as leases:
             runtimes = Runtimes(bundle, options, leases, progress)
             choice = runtimes.chooser.one(tvm)
-            progress(f"Asking TVM {tvm} for its spellings")
+            progress(f"Asking TVM {tvm} which API names it has")
             ported = port(reproducer, leases.enter_context(runtimes.open_bare(choice)), LocalBackend())
         reproducer, adaptations, missing = ported.reproducer, list(ported.rules), list(ported.missing)
     taken = {name.partition("/")[0] for name in (*reproducer.files, *reproducer.data)}

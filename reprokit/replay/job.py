@@ -23,10 +23,11 @@ from reprokit.oracle.revisions import WITH_CHANGES, Choice, Revision, name_of
 from reprokit.oracle.runtimes import RuntimeOptions, Runtimes
 from reprokit.progress import Progress, Update, silent
 from reprokit.runtime import trust as trusted
+from reprokit.runtime.companions import companions
 from reprokit.runtime.model import Runtime
 from reprokit.runtime.selection import label_of, own_interpreter
 from reprokit.runtime.settings import load_settings, named_store
-from reprokit.runtime.wheels import companions, is_own_version
+from reprokit.runtime.wheels import is_own_version
 from reprokit.search.repeats import CONFIDENCE
 
 _AFTER_RELEASES = Version("999!0")
@@ -90,7 +91,7 @@ def _result(choice: Choice, evidence: Evidence, backend: str) -> Replay:
 
 
 def _same_runtime(a: Replay, b: Replay) -> bool:
-    """One that could not be installed, or did not import, says less about itself."""
+    """A TVM that did not install or import has no version, so what is unknown on either side is ignored."""
     if a.commit or b.commit:
         return a.commit == b.commit and a.tvm.endswith(WITH_CHANGES) == b.tvm.endswith(WITH_CHANGES)
     marks = zip((a.version, a.packages.get(FFI)), (b.version, b.packages.get(FFI)), strict=True)
@@ -122,7 +123,7 @@ def replay(
     """
     options, bundle = options or ReplayOptions(), store.load(path)
     variables.check(bundle.reproducer.variables)
-    companions(bundle)
+    companions(bundle)  # Refuses bad package names before anything is installed.
     found: dict[Choice, tuple[Evidence, str]] = {}
     with ExitStack() as leases:
         runtimes = Runtimes(bundle, options, leases, progress, "Replay")

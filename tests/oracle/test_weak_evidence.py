@@ -15,6 +15,7 @@ from reprokit.execute.forked import ForkedBackend
 from reprokit.execute.launch import Exit
 from reprokit.execute.local import LocalBackend
 from reprokit.execute.run import run_trial
+from reprokit.execute.tools import run_tool
 from reprokit.oracle.cause import compare
 from reprokit.oracle.experiment import Controls, Experiment
 from reprokit.oracle.journal import Journal
@@ -148,3 +149,12 @@ def test_nvcc_checks_the_first_of_many_kernels_too(tmp_path, monkeypatch):
     builds = script("import tvm\nfor source in ['bad', *range(20)]:\n    tvm.tir.build(source)")
     outcome = run_trial(builds, tvm_of(tmp_path, COMPILER), LocalBackend(), probe={"check_cuda": "always"})
     assert outcome.failure.type == "InvalidCUDA"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for the tool is a shell script")
+def test_a_cuda_tool_runs_the_script_with_the_home_folder_put_back(tmp_path, monkeypatch):
+    write(tmp_path, {"compute-sanitizer": '#!/bin/sh\n[ "$WEIGHTS" = "$HOME/w" ] && echo ERROR SUMMARY: 1'})
+    (tmp_path / "compute-sanitizer").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    bundle = Bundle(failure=Failure(kind="exit"), reproducer=script("", variables={"WEIGHTS": "~/w"}))
+    assert run_tool("compute-sanitizer", bundle, ANY_TVM) == "ERROR SUMMARY: 1\n"
