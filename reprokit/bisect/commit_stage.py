@@ -1,11 +1,11 @@
-"""The search among commits, retried with truer builds when the cheap ones show no change."""
+"""The search among commits, repeated with builds more like the bundle's when the cheap ones show no change."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cached_property
 
 from reprokit.bisect.culprit import Conclusion, why_unsettled
-from reprokit.bisect.first_failure import FirstFailureProber
 from reprokit.bisect.ledger import Ledger
 from reprokit.bisect.line_search import Expectation, LineSearch
 from reprokit.bisect.prober import Prober
@@ -26,17 +26,23 @@ _SURE_ENOUGH = 0.9
 
 class CommitStage:
     def __init__(
-        self, setup: Setup, repository: Repository, workers: Workers, ledger: Ledger, leases: ExitStack
+        self,
+        setup: Setup,
+        recipes: Sequence[Recipe],
+        repository: Repository,
+        workers: Workers,
+        ledger: Ledger,
+        leases: ExitStack,
     ) -> None:
+        """`recipes` are the ways to build, cheapest first. `setup` has the first of them."""
         self._setup, self._repository, self._workers = setup, repository, workers
-        self._ledger, self._leases = ledger, leases
+        self._recipes, self._ledger, self._leases = recipes, ledger, leases
         self.finished = True
         """False when commits were left untried, so that the journal is still of use."""
-        self._first: FirstFailureProber | None = None
 
     def ask(self, name: str, commit: str) -> Evidence:
         """One commit, on the cheapest build. The search that follows starts from this answer."""
-        prober = self._prober(self._setup.recipe)
+        prober = self._cheapest
         builder = prober.runner.builder
         if not self._workers.remote:
             builder.check_tools(builder.project(commit))
@@ -44,31 +50,21 @@ class CommitStage:
         return prober.ask([Target(commit)])[0].evidence
 
     def built_commits(self, like: str) -> set[str]:
-        builder = self._prober(self._setup.recipe).runner.builder
+        builder = self._cheapest.runner.builder
         return builder.built_commits(builder.project(like))
 
-    def run(
-        self,
-        line: Line,
-        recipes: Sequence[Recipe],
-        expectation: Expectation,
-        result: Bisection,
-        *,
-        verify: bool,
-        too_early: Collection[str] = (),
-    ) -> None:
-        """`too_early` are the verdicts of commits from before the feature that fails."""
-        first: LineSearch | None = None
-        for recipe in recipes:
-            prober = self._prober(recipe)
-            prober.too_early = too_early
+    def run(self, line: Line, expectation: Expectation, result: Bisection, *, verify: bool) -> None:
+        """Search with each recipe in turn until one shows a change, and fill in `result`."""
+        latest: LineSearch | None = None
+        for recipe in self._recipes:
+            prober = self._cheapest if recipe == self._setup.recipe else self._new_prober(recipe)
             search = LineSearch(prober, self._repository, line, expectation)
-            if first is None:
+            if latest is None:
                 self._announce(prober, search)
-            elif not self._changes_things(first, search, expectation, recipe):
+            elif not self._an_end_differs(latest, search, recipe):
                 continue
-            search.run(ends_first=first is not None)
-            first, self.finished = search, not search.gave_up
+            search.run(ends_first=latest is not None)
+            latest, self.finished = search, not search.gave_up
             if change := search.search.change:
                 self._note_ends_not_built(search)
                 conclusion = Conclusion(prober, result)
@@ -76,20 +72,19 @@ class CommitStage:
                 if verify and not result.parent_lacks:
                     conclusion.verify(line.commits[-1])
                 return
-            if not _worth_a_truer_build(search, expectation):
+            if not _cheap_build_may_mislead(search):
                 break
-        assert first
-        self._no_change(first, expectation, result)
+        assert latest
+        self._no_change(latest, result)
 
-    def _prober(self, recipe: Recipe) -> FirstFailureProber:
-        if self._first and recipe == self._setup.recipe:
-            return self._first
-        runner = CommitRunner(
-            replace(self._setup, recipe=recipe), self._repository, self._leases, self._ledger.progress
-        )
-        prober = FirstFailureProber(runner, self._ledger, self._workers)
-        self._first = self._first or prober
-        return prober
+    @cached_property
+    def _cheapest(self) -> Prober:
+        return self._new_prober(self._setup.recipe)
+
+    def _new_prober(self, recipe: Recipe) -> Prober:
+        setup = replace(self._setup, recipe=recipe)
+        runner = CommitRunner(setup, self._repository, self._leases, self._ledger.progress)
+        return Prober(runner, self._ledger, self._workers)
 
     def _announce(self, prober: Prober, search: LineSearch) -> None:
         builder = prober.runner.builder
@@ -101,16 +96,14 @@ class CommitStage:
         if missing:
             self._ledger.progress(f"Builds would be faster with {', '.join(missing)} installed")
 
-    def _changes_things(
-        self, earlier: LineSearch, search: LineSearch, expected: Expectation, recipe: Recipe
-    ) -> bool:
+    def _an_end_differs(self, earlier: LineSearch, search: LineSearch, recipe: Recipe) -> bool:
         """Whether an end that should have differed does so when built this way."""
         self._ledger.progress(f"No change so far; trying again {describe_retry(recipe)}. {search.plan()}")
-        known, chance = earlier.search.known, expected.chance_of_regression
+        known, chance = earlier.search.known, search.expectation.chance_of_regression
         all_bad = bool(known and earlier.search.answers[known[0]])
         likelier = -1 if (chance >= 0.5) != all_bad else 0
         for end in [likelier] if max(chance, 1 - chance) >= _SURE_ENOUGH else [likelier, -1 - likelier]:
-            if search.ask_end(end, expected_to_fail=not all_bad).answer is (not all_bad):
+            if search.ask_end(end, expected_to_fail=not all_bad) is (not all_bad):
                 self._ledger.note(f"The change shows only {describe_retry(recipe)}.")
                 return True
         return False
@@ -119,10 +112,11 @@ class CommitStage:
         if not {0, len(search.targets) - 1} <= set(search.seen) and not search.expectation.ends_differ:
             self._ledger.note("The search did not need both ends of the range; --check-ends builds them too.")
 
-    def _no_change(self, search: LineSearch, expectation: Expectation, result: Bisection) -> None:
+    def _no_change(self, search: LineSearch, result: Bisection) -> None:
+        expectation = search.expectation
         known, size = [at for at in search.search.known if at in search.seen], len(search.targets)
-        blind = [at for at in range(size) if not known or not known[0] <= at <= known[-1]]
-        if not blind:
+        unanswered = [at for at in range(size) if not known or not known[0] <= at <= known[-1]]
+        if not unanswered:
             verdict = search.seen[0].evidence.verdict
             if expectation.ends_differ:
                 self._ledger.note(f"The wheels differ, but builds of both their commits gave `{verdict}`.")
@@ -131,7 +125,7 @@ class CommitStage:
             else:
                 self._ledger.record_agreement(result, search.seen[0].evidence)
             return
-        self._ledger.note(why_unsettled(search, blind))
+        self._ledger.note(why_unsettled(search, unanswered))
         if known:
             first, last = (search.targets[at].label for at in (known[0], known[-1]))
             self._ledger.note(
@@ -143,12 +137,12 @@ class CommitStage:
             result.candidates = [search.line.step(at) for at in steps]
 
 
-def _worth_a_truer_build(search: LineSearch, expectation: Expectation) -> bool:
+def _cheap_build_may_mislead(search: LineSearch) -> bool:
     """A cheap build can hide a bug. It is no reason for a script not to fit, or for a device to be missing."""
     verdicts = {seen.evidence.verdict for seen in search.seen.values()}
     if "reproduced" in verdicts:
         return (
-            expectation.ends_differ
+            search.expectation.ends_differ
             and search.search.known[0] == 0
             and search.search.known[-1] == len(search.targets) - 1
         )

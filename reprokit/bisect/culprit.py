@@ -1,7 +1,7 @@
 """From two commits to the one that changed the behaviour, or to what can be said short of that."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Literal
@@ -13,8 +13,9 @@ from reprokit.bisect.probes import Target
 from reprokit.bisect.releases import versions_of
 from reprokit.builder import history
 from reprokit.builder.history import Line
+from reprokit.builder.repository import Repository
 from reprokit.builder.synthetic import with_reverted
-from reprokit.builder.worktree import submodules_of
+from reprokit.builder.worktree import Submodule, submodules_of
 from reprokit.bundle.bisection import Bisection, SubmoduleCulprit, Verification, direction_of
 from reprokit.bundle.redaction import redact
 from reprokit.bundle.text import clip
@@ -34,29 +35,43 @@ class Conclusion:
         self._repository = prober.runner.builder.repository
 
     def draw(self, search: LineSearch, change: Change) -> None:
-        line, result = search.line, self._result
-        if not change.exact:
-            result.direction = direction_of(change.regression)
-            result.candidates = candidates(search, change)
-            self._note(why_unsettled(search, range(change.before + 1, change.after)))
-        elif change.after <= line.turn and self._goes_on_after_its_twin(search, change):
+        backwards = change.after <= search.line.turn
+        if backwards and _too_early(search, change):
+            end, failing = search.targets[0].label, search.targets[change.after].label
+            self._note(
+                f"The script fails on {failing}, and does not get that far on {end}, which comes after it. "
+                "The cause is older than this range."
+            )
             return
-        elif self._holds_with_all_else_alike(search, change) and not self._lies_in_a_merged_branch(
-            search, change
-        ):
+        if not change.exact:
+            self._list_candidates(
+                search, change, why_unsettled(search, range(change.before + 1, change.after))
+            )
+            return
+        if backwards and self._concluded_after_cherry_pick(search, change):
+            return
+        if not self._holds_with_all_else_alike(search, change):
+            return
+        if backwards or not self._concluded_in_merged_branch(search, change):
             self._name(search, change)
+
+    def _list_candidates(self, search: LineSearch, change: Change, why: str) -> None:
+        self._result.direction = direction_of(change.regression)
+        self._result.candidates = _candidates(search, change)
+        self._note(why)
 
     def _name(self, search: LineSearch, change: Change) -> None:
         result, backwards = self._result, change.after <= search.line.turn
         culprit = search.line.step(change.after)
         parent, child = (change.after, change.before) if backwards else (change.before, change.after)
         regression = bool(search.search.answers[child])
-        earlier = search.seen[parent if regression else child].evidence
+        earlier = search.seen[parent].evidence
         if earlier.verdict == "different":
-            result.direction, result.candidates = direction_of(regression), [culprit]
-            self._note(
+            self._list_candidates(
+                search,
+                change,
                 f"The failure first shows at {culprit[:10]}. The commit before it fails in another way "
-                f"({earlier.detail}). If that says the feature is missing, the failure is as old as the feature."
+                f"({earlier.detail}). If that says the feature is missing, the failure is as old as the feature.",
             )
             return
         if earlier.verdict == "incompatible":
@@ -72,12 +87,21 @@ class Conclusion:
         if search.changes[change.after - 1].submodules:
             self._follow_submodule(search, change, search.line.commits[parent], regression)
 
-    def _search(self, line: Line, regression: bool) -> LineSearch:
-        search = LineSearch(self._prober, self._repository, line, Expectation(float(regression)))
+    def _search(
+        self,
+        line: Line,
+        regression: bool,
+        too_early: Collection[str] = (),
+        repository: Repository | None = None,
+        target_of: Callable[[str], Target] = Target,
+    ) -> LineSearch:
+        """Search a side line, such as a merged branch. Its ends need not differ, so they are asked first."""
+        expectation = Expectation(float(regression), too_early=too_early)
+        search = LineSearch(self._prober, repository or self._repository, line, expectation, target_of)
         search.run(ends_first=True)
         return search
 
-    def _goes_on_after_its_twin(self, search: LineSearch, change: Change) -> bool:
+    def _concluded_after_cherry_pick(self, search: LineSearch, change: Change) -> bool:
         """A cherry-pick that both ends have explains the merge base, but not why the ends differ."""
         line = search.line
         picked = line.step(change.after)
@@ -93,15 +117,15 @@ class Conclusion:
             self.draw(rest, rest.search.change)
         return rest.search.change is not None
 
-    def _lies_in_a_merged_branch(self, search: LineSearch, change: Change) -> bool:
+    def _concluded_in_merged_branch(self, search: LineSearch, change: Change) -> bool:
+        """If the commit is a merge, look for the same change in the branch that it brings in."""
         merge, before = search.line.step(change.after), search.line.commits[change.before]
-        for other in history.parents_of(self._repository, merge) if change.after > search.line.turn else ():
-            if other == before or not self._repository.maybe("merge-base", before, other):
+        for other in history.parents_of(self._repository, merge):
+            base = self._repository.maybe("merge-base", before, other)
+            if not base or base == other:
                 continue
-            base = history.merge_base(self._repository, before, other)
-            if base == other:
-                continue
-            branch = self._search(history.line_between(self._repository, base, other), change.regression)
+            line = history.line_between(self._repository, base, other)
+            branch = self._search(line, change.regression, _too_early(search, change))
             if (inner := branch.search.change) and inner.regression == change.regression:
                 self._note(f"It came in with the merge {merge[:10]}.")
                 self.draw(branch, inner)
@@ -111,10 +135,10 @@ class Conclusion:
     def _holds_with_all_else_alike(self, search: LineSearch, change: Change) -> bool:
         """Each commit has the packages of its date, so the change may be in those and not in the code."""
         sides, targets = _sides(search, change), [search.targets[at] for at in (change.before, change.after)]
-        comparison = _comparison(change, *sides)
         date = max(self._prober.runner.builder.project(target.commit).date for target in targets)
         # First with the newer side's versions on both sides. If one side cannot use those, with the older's.
-        for first, second in (sides, sides[::-1]) if differing(*(side.packages for side in sides)) else ():
+        orders = [sides, sides[::-1]] if sides[0].packages != sides[1].packages else []
+        for first, second in orders:
             pins = {**first.packages, **second.packages}
             held = []
             for target, side in zip(targets, sides, strict=True):
@@ -123,22 +147,31 @@ class Conclusion:
                 if held[-1].answer is (not side.answer):
                     self._blame_packages(pinned, side, held[-1], change)
                     return False
-            if _comparison(change, *held).shows_cause:
+            if _shows_cause(search, change, held):
                 return True
-        if not comparison.shows_cause:
-            self._result.direction = direction_of(change.regression)
-            self._result.candidates = candidates(search, change)
-            self._note(
-                f"The behaviour changes at this commit, but so does {', '.join(comparison.unlike())}, and the two "
-                "sides could not be run alike. Running the commit and its parent in one environment would settle it."
-            )
-        return comparison.shows_cause
+        if _shows_cause(search, change, sides):
+            return True
+        self._list_candidates(
+            search,
+            change,
+            f"The behaviour changes at this commit, but so does {', '.join(_comparison(change, *sides).unlike())}, "
+            "and the two sides could not be run alike. "
+            "Running the commit and its parent in one environment would settle it.",
+        )
+        return False
 
     def _blame_packages(self, target: Target, one: Evidence, other: Evidence, change: Change) -> None:
         def pinned(pins: Mapping[str, str]) -> Target:
             return replace(target, pins=tuple(pins.items()))
 
         good, bad = (other, one) if one.answer else (one, other)
+        names = ", ".join(differing(one.packages, other.packages))
+        if good.answer is None:  # Neither side passed, so no package can be named.
+            self._note(
+                f"{target.label} gave `{good.verdict}`, but shows the failure with other versions of {names}. "
+                "The cause may be older."
+            )
+            return
         found = find_dependency(
             good.packages,
             bad.packages,
@@ -148,7 +181,6 @@ class Conclusion:
         )
         self._result.direction = direction_of(found[1] if found else change.regression)
         self._result.dependency = found[0] if found else None
-        names = ", ".join(differing(one.packages, other.packages))
         self._note(f"No commit is to blame: {target.label} behaves both ways, depending on {names}.")
 
     def verify(self, end: str) -> None:
@@ -189,44 +221,44 @@ class Conclusion:
         return "confirmed", f"{start} {'passes' if regression else 'fails again'}."
 
     def _follow_submodule(self, outer: LineSearch, change: Change, parent: str, regression: bool) -> None:
-        moved, culprit = outer.changes[change.after - 1], outer.line.step(change.after)
-        paths = set(moved.product_files) - {".gitmodules"}
-        old, new = (
-            next(
-                (module for module in submodules_of(self._repository, commit) if {module.path} == paths), None
+        """If the culprit does nothing but move one submodule, find the commit inside that."""
+        culprit = outer.line.step(change.after)
+        paths = set(outer.changes[change.after - 1].product_files) - {".gitmodules"}
+
+        def moved_at(commit: str) -> Submodule | None:
+            return next(
+                (each for each in submodules_of(self._repository, commit) if {each.path} == paths), None
             )
-            for commit in (parent, culprit)
-        )
+
+        old, new = moved_at(parent), moved_at(culprit)
         if not old or not new:
             return
         with ExitStack() as leases:
             inner = new.open(leases, self._prober.progress)
-            if (
-                not inner
-                or not inner.obtain(old.commit)
-                or not inner.maybe("merge-base", old.commit, new.commit)
-            ):
+            if not (inner and inner.obtain(old.commit) and inner.maybe("merge-base", old.commit, new.commit)):
                 self._note(
                     f"The commit only moves {new.path}, whose history between the two could not be read."
                 )
                 return
             self._prober.progress(f"{culprit[:10]} only moves {new.path}; searching inside it")
-            line = history.line_between(inner, old.commit, new.commit)
-            expectation = Expectation(float(regression))
-            search = LineSearch(
-                self._prober, inner, line, expectation, lambda at: Target(culprit, (new.path, at))
+            search = self._search(
+                history.line_between(inner, old.commit, new.commit),
+                regression,
+                _too_early(outer, change),
+                inner,
+                lambda commit: Target(culprit, (new.path, commit)),
             )
-            search.run()
-            if found := search.search.change:
-                is_settled = found.exact and _comparison(found, *_sides(search, found)).shows_cause
-                suspects = candidates(search, found)
+            found = search.search.change
+            if not found or found.regression != regression:
+                return
+            sides, suspects = _sides(search, found), _candidates(search, found)
+            if found.exact and _shows_cause(search, found, sides) and sides[0].verdict != "different":
+                commit = history.describe(inner, suspects[0])
                 self._result.submodule = SubmoduleCulprit(
-                    path=new.path,
-                    url=new.url,
-                    culprit=suspects[0] if is_settled else None,
-                    commit=history.describe(inner, suspects[0]) if is_settled else None,
-                    candidates=[] if is_settled else suspects,
+                    path=new.path, url=new.url, culprit=commit.sha, commit=commit
                 )
+            else:
+                self._result.submodule = SubmoduleCulprit(path=new.path, url=new.url, candidates=suspects)
 
 
 def _sides(search: LineSearch, change: Change) -> list[Evidence]:
@@ -237,24 +269,36 @@ def _comparison(change: Change, before: Evidence, after: Evidence) -> Comparison
     return Comparison(after, before) if change.regression else Comparison(before, after)
 
 
-def candidates(search: LineSearch, change: Change) -> list[str]:
+def _too_early(search: LineSearch, change: Change) -> Collection[str]:
+    """The verdicts that stand in for a pass at this change. There are none if its good side really passed."""
+    return search.expectation.too_early if search.seen[change.before].answer is None else ()
+
+
+def _shows_cause(search: LineSearch, change: Change, sides: Sequence[Evidence]) -> bool:
+    comparison = _comparison(change, *sides)
+    if comparison.passing.verdict in _too_early(search, change):
+        return comparison.failing.answer is True and not comparison.unlike()
+    return comparison.shows_cause
+
+
+def _candidates(search: LineSearch, change: Change) -> list[str]:
     return [search.line.step(position) for position in range(change.before + 1, change.after + 1)]
 
 
-def why_unsettled(search: LineSearch, blind: range | list[int]) -> str:
-    tried = [search.seen[position].evidence for position in blind if position in search.seen]
+def why_unsettled(search: LineSearch, unanswered: Sequence[int]) -> str:
+    tried = [search.seen[position].evidence for position in unanswered if position in search.seen]
     reason = f"{count(len(tried), 'commit')} gave no answer"
     if tried:
         reason += f", the first being {tried[0].verdict}: {tried[0].detail}"
-    if untried := len(blind) - len(tried):
+    if untried := len(unanswered) - len(tried):
         reason += f". {untried} more were not tried; run the same command to go on"
-    return " ".join([reason.rstrip(".") + ".", *_perhaps_reworded(search, blind)])
+    return " ".join([reason.rstrip(".") + ".", *_perhaps_reworded(search, unanswered)])
 
 
-def _perhaps_reworded(search: LineSearch, blind: range | list[int]) -> list[str]:
+def _perhaps_reworded(search: LineSearch, unanswered: Sequence[int]) -> list[str]:
     """Another failure right beside a pass may be the same bug in other words, which only a person can say."""
     verdicts = {position: seen.evidence.verdict for position, seen in search.seen.items()}
-    for at in (position for position in blind if verdicts.get(position) == "different"):
+    for at in (position for position in unanswered if verdicts.get(position) == "different"):
         for good in (near for near in (at - 1, at + 1) if verdicts.get(near) == "passed"):
             failing, step = search.targets[at].label, search.line.step(max(at, good))
             return [

@@ -1,6 +1,6 @@
 """Finds a range to bisect: from what the bundle knows, then from wheels, and last from builds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
@@ -30,15 +30,21 @@ class Point:
     source: Release | str
     """A wheel, or the id of a commit."""
     verdict: Verdict | None = None
+    doubt: str | None = None
+    """Why its clean runs are no pass yet. The verdict is then `unavailable`, but it can be a range's good end."""
+
+    @property
+    def is_good(self) -> bool:
+        return self.verdict == "passed" or bool(self.doubt)
 
     @property
     def was_tried(self) -> bool:
         """A wheel may lack a back end that a build of the same release would have."""
         is_unfit_wheel = isinstance(self.source, Release) and self.verdict == "unavailable"
-        return self.verdict is not None and not is_unfit_wheel
+        return self.is_good or (self.verdict is not None and not is_unfit_wheel)
 
 
-class Means(Protocol):
+class Bisector(Protocol):
     """What the finder needs of a bisection."""
 
     @property
@@ -51,10 +57,14 @@ class Means(Protocol):
 
 
 class EndFinder:
-    def __init__(self, bundle: Bundle, means: Means, *, repository_given: bool, may_build: bool) -> None:
-        self._bundle, self._means, self._may_build = bundle, means, may_build
+    def __init__(
+        self, bundle: Bundle, bisector: Bisector, *, repository_given: bool, may_build: bool
+    ) -> None:
+        self._bundle, self._bisector, self._may_build = bundle, bisector, may_build
         # Otherwise the repository may be a download, which the wheels may make needless.
-        self._is_at_hand = may_build and (repository_given or bundle.environment.tvm.checkout is not None)
+        self._repository_is_at_hand = may_build and (
+            repository_given or bundle.environment.tvm.checkout is not None
+        )
         self.points: list[Point] = []
         """Oldest first."""
 
@@ -62,13 +72,13 @@ class EndFinder:
         """Two points, oldest first, of which one fails. The other passes, or is from before the script could run."""
         wheels = self._wheels()
         own = self._add_what_is_known(wheels)
-        if ends := self._change(own):
+        if ends := self._nearest_change(own):
             return ends
         for point in self._worth_asking(wheels, own):
             if point.verdict is None:
-                seen = self._means.ask(point)
-                point.verdict = "passed" if seen.answer is False else seen.verdict
-            if ends := self._change(own):
+                seen = self._bisector.ask(point)
+                point.verdict, point.doubt = seen.verdict, seen.doubt
+            if ends := self._nearest_change(own):
                 return ends
         return self._first_failure()
 
@@ -79,7 +89,7 @@ class EndFinder:
         return point
 
     def _commit(self, name: str, commit: str | None = None) -> Point:
-        repository = self._means.repository
+        repository = self._bisector.repository
         commit = commit or history.resolve(repository, name)
         return self._add(Point(name, Version(history.position_of(repository, commit)), commit))
 
@@ -89,7 +99,7 @@ class EndFinder:
 
     def _wheels(self) -> list[Point]:
         with suppress(NoRepository):
-            repository = self._means.repository if self._is_at_hand else None
+            repository = self._bisector.repository if self._repository_is_at_hand else None
             if repository and not has_wheels(
                 repository, history.resolve(repository, history.newest(repository))
             ):
@@ -120,16 +130,17 @@ class EndFinder:
 
     def _known_commit(self, name: str | None) -> Point | None:
         with suppress(NoRepository):
-            if name and self._may_build and (commit := history.find_commit(self._means.repository, name)):
-                tag = self._means.repository.git("tag", "--points-at", commit).split()
+            if name and self._may_build and (commit := history.find_commit(self._bisector.repository, name)):
+                tag = self._bisector.repository.git("tag", "--points-at", commit).split()
                 return self._commit(tag[-1] if tag else commit[:10], commit)
         return None
 
     def _worth_asking(self, wheels: list[Point], own: Point | None) -> Iterator[Point]:
-        """Cheapest first. At each price a fix comes first, since nobody needs the cause of what is mended."""
+        """Wheels before builds, and newer versions first, since nobody needs the cause of what is fixed."""
         last_of_series = {w.position.release[:2]: w for w in wheels if not w.position.is_prerelease}
         newest_first = [*reversed(last_of_series.values()), *wheels[:1]]
-        yield from [own] if own in wheels and own else []
+        if own and own in wheels:
+            yield own
         for wheel in newest_first:
             if self.failing and wheel.position <= self.failing[-1].position:
                 break
@@ -137,13 +148,14 @@ class EndFinder:
         yield from self._going_back(newest_first)
         if not self._may_build:
             return
-        yield from [own] if own else []
-        tip = self._commit(history.newest(self._means.repository))
+        if own:
+            yield own
+        tip = self._commit(history.newest(self._bisector.repository))
         if not self.failing or tip.position > self.failing[-1].position:
             yield tip
         yield from self._going_back(self._tags(wheels, tip))
 
-    def _going_back(self, newest_first: list[Point] | Iterator[Point]) -> Iterator[Point]:
+    def _going_back(self, newest_first: Iterable[Point]) -> Iterator[Point]:
         """Until the script no longer fits, or nothing answers any more."""
         for point in newest_first:
             oldest = self.failing[0].position if self.failing else None
@@ -155,13 +167,13 @@ class EndFinder:
 
     def _tags(self, wheels: list[Point], tip: Point) -> Iterator[Point]:
         """Those that are built already, then ever further back, and last the first commit."""
-        repository = self._means.repository
+        repository = self._bisector.repository
         tried = [*self.failing, *(wheel for wheel in wheels if wheel.was_tried)]
         limit = min((point.position for point in tried), default=None)
         names = [
             tag for tag in reversed(history.release_tags(repository)) if not limit or Version(tag) < limit
         ]
-        built = self._means.built_commits() if names else set()
+        built = self._bisector.built_commits() if names else set()
         first = [tag for tag in names if history.find_commit(repository, tag) in built]
         # With no failure yet, a tag that is skipped may be the only one that fails.
         strides = [tag for at, tag in enumerate(names, 1) if at.bit_count() == 1 or not self.failing]
@@ -169,7 +181,7 @@ class EndFinder:
         root = repository.git("rev-list", "--first-parent", "--max-parents=0", str(tip.source))
         yield self._commit(root[:10], root)
 
-    def _change(self, own: Point | None) -> tuple[Point, Point] | None:
+    def _nearest_change(self, own: Point | None) -> tuple[Point, Point] | None:
         """The pass that is nearest to the bundle's own failure, or else to the newest: a later one if there is any."""
         if not self.failing:
             return None
@@ -177,12 +189,13 @@ class EndFinder:
         for side in (self.points[anchor:], self.points[anchor::-1]):
             failing = side[0]
             for point in side:
-                if point.verdict == "passed":
+                if point.is_good:
                     return (failing, point) if self.points.index(point) > anchor else (point, failing)
                 failing = point if point.verdict == "reproduced" else failing
         return None
 
     def _first_failure(self) -> tuple[Point, Point] | None:
+        """With no pass: the last version before the script could run, and the first that fails."""
         older = self.points[: self.points.index(self.failing[0])] if self.failing else []
         for verdict in ("incompatible", "different"):
             if found := [point for point in older if point.verdict == verdict]:

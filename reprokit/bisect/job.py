@@ -19,8 +19,8 @@ from reprokit.oracle.backends import choose_backend
 from reprokit.oracle.observations import Observations
 from reprokit.oracle.oracle import Oracle
 from reprokit.progress import Progress, silent
+from reprokit.runtime.companions import companions
 from reprokit.runtime.releases import Release
-from reprokit.runtime.wheels import companions
 
 
 def bisect(
@@ -33,7 +33,7 @@ def bisect(
     given = None if ends is None else history.split_range(ends)
     bundle, options = store.load(path), options or BisectOptions()
     variables.check(bundle.reproducer.variables)
-    companions(bundle)
+    companions(bundle)  # Refuses a bad package name before any work is done.
     result = Bisection(range="..".join(given or ()))
     # The host has the compilers and libraries that the user builds with.
     backend = choose_backend(
@@ -92,20 +92,23 @@ def _search_without_range(run: Run) -> bool:
         return True
     old, new = ends
     result.range = f"{old.name}..{new.name}"
-    run.ledger.progress(f"Range: {old.name} ({old.verdict}) to {new.name} ({new.verdict})")
+    labels = (f"{end.name} ({'no failure' if end.doubt else end.verdict})" for end in ends)
+    run.ledger.progress(f"Range: {' to '.join(labels)}")
     too_early = {"incompatible", str(old.verdict)} if old.verdict in ("incompatible", "different") else set()
     if too_early and options.releases_only:
         run.ledger.note(f"No wheel passes: {new.name} fails, and {old.name} gave `{old.verdict}`.")
         return True
     if not too_early and isinstance(old.source, Release) and isinstance(new.source, Release):
         return run.search(old.name, new.name)
-    expectation = Expectation(float(new.verdict == "reproduced"))
-    return run.search_commits(run.commit_at(old), run.commit_at(new), expectation, too_early)
+    expectation = Expectation(float(new.verdict == "reproduced"), too_early=too_early)
+    return run.search_commits(run.commit_at(old), run.commit_at(new), expectation)
 
 
 def _why_no_range(failing: list[Point], tried: list[Point], *, built: bool) -> str:
     others = ", ".join(f"{point.name} gave `{point.verdict}`" for point in tried if point not in failing)
     if not failing:
+        if doubt := next((point.doubt for point in tried if point.doubt), None):
+            return f"No version showed the failure, which proves nothing: {doubt}."
         return f"No version showed the failure{f': {others}' if others else ''}."
     advice = "" if built else " Without --releases-only, older versions and the main branch would be built."
     start = f"No version passes. It fails on {', '.join(point.name for point in failing)}"

@@ -29,11 +29,8 @@ class Ledger:
         """A later answer for the same `key` takes the place of the earlier one."""
         self._latest[key] = subject, release, seen
         why = f": {seen.detail}" if seen.verdict not in ("passed", "reproduced") and seen.detail else ""
-        runs = (
-            f", {seen.failures} of {seen.passes + seen.failures} runs failed"
-            if seen.passes + seen.failures > 2
-            else ""
-        )
+        counted = seen.passes + seen.failures
+        runs = f", {seen.failures} of {counted} runs failed" if counted > 2 else ""
         self.progress(Update(f"{seen.verdict} ({how}{runs}){why}", "Bisect", subject, done=True))
 
     def note(self, *sentences: str) -> None:
@@ -74,4 +71,5 @@ class Ledger:
         """Both ends gave the same answer. Passes that are in doubt settle nothing."""
         end = self.oracle.review(end)
         result.unchanged = None if end.doubt else end.verdict
-        self.note(*([f"Neither end failed, which proves nothing: {end.doubt}."] if end.doubt else []))
+        if end.doubt:
+            self.note(f"Neither end failed, which proves nothing: {end.doubt}.")

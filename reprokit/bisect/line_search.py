@@ -1,6 +1,6 @@
 """Searches one line of commits: plans, asks, and revises its estimates as answers come in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from reprokit.bisect.changes import read_changes
@@ -14,7 +14,7 @@ from reprokit.builder.history import Line
 from reprokit.builder.project import Project
 from reprokit.builder.repository import Repository
 from reprokit.progress import Update, count, duration
-from reprokit.search.bisection import Search
+from reprokit.search.bisection import Answer, Search
 
 _CHEAP_BUILD_SECONDS = 30
 _NATIVE_STEPS_WORTH_COVERAGE = 8
@@ -29,6 +29,8 @@ class Expectation:
     ends_differ: bool = False
     """Other evidence, such as the released wheels, says that they do."""
     check_ends: bool = False
+    too_early: Collection[str] = ()
+    """The verdicts of commits from before the feature that fails. To the search, those commits are good."""
 
 
 class LineSearch:
@@ -51,26 +53,23 @@ class LineSearch:
         self._project = builder.project(self.targets[-1].commit)
         step = builder.recipe.steps(self._project, builder.tools)[0]
         self._pace = Pace(repository.key, step, builder.recipe.cores, self._costs.files)
-        self._is_dear = min(self._pace.guess, self._build_seconds) >= _CHEAP_BUILD_SECONDS
+        self._builds_are_slow = min(self._pace.guess, self._pace.build_seconds) >= _CHEAP_BUILD_SECONDS
         self._trial_seconds = 3 + (prober.runner.setup.bundle.seconds or 0)
         cached = builder.built_commits(self._project)
         self._built = {position for position, commit in enumerate(line.commits) if commit in cached}
-        self._coverage, self._recorded = Coverage(repository, line.steps, self.changes), False
+        self._coverage, self._has_coverage = Coverage(repository, line.steps, self.changes), False
         self._clues = clues_of(
             prober.runner.setup.bundle, self._project.declared.modules, repository, line.commits[-1]
         )
-        if self._is_dear:
+        if self._builds_are_slow:
             self._coverage.add(prober.runner.calls_in_installed_copy(self.targets[-1].commit))
         self.seen: dict[int, Probed] = {}
         self.gave_up = False
-        self.search = Search(
-            self._weights(),
-            chance_of_regression=expectation.chance_of_regression,
-        )
+        self.search = Search(self._weights(), chance_of_regression=expectation.chance_of_regression)
 
         own = prober.runner.setup.bundle.environment.tvm.commit or ""
         for position, commit in enumerate(line.commits):
-            if len(own) >= 7 and commit.startswith(own) and self._is_dear:
+            if len(own) >= 7 and commit.startswith(own) and self._builds_are_slow:
                 # Assume that the bundle's own commit fails. It is run if the result comes to rest on it.
                 self.search.tell(position, True)
 
@@ -102,11 +101,10 @@ class LineSearch:
         )
 
     def run(self, *, ends_first: bool = False) -> None:
-        self._ask(
-            [position for position, target in enumerate(self.targets) if self._prober.remembers(target)]
-        )
-        # Ends that are dear to build are left until the answers lead there, which they rarely do.
-        if ends_first or self.expectation.check_ends or not self._is_dear:
+        unseen = (position for position in range(len(self.targets)) if position not in self.seen)
+        self._ask([position for position in unseen if self._prober.remembers(self.targets[position])])
+        # Ends that are slow to build are left until the answers lead there, which they rarely do.
+        if ends_first or self.expectation.check_ends or not self._builds_are_slow:
             self._ask([end for end in (len(self.targets) - 1, 0) if end not in self.seen])
         self._narrow()
         while (self.search.change or not self.gave_up) and not self._confirm_edges():
@@ -116,29 +114,39 @@ class LineSearch:
     def _seen_on_one_branch(self) -> Search:
         """A line that runs back to a merge base and forward again may change twice for one bug."""
         seen = Search([1.0] * len(self.targets))
-        seen.answers = {at: probed.answer for at, probed in self.seen.items() if at >= self.line.turn}
+        seen.answers = {at: self.search.answers[at] for at in self.seen if at >= self.line.turn}
         return seen
 
     def _confirm_edges(self) -> bool:
-        """Whether the answers that the result rests on hold when asked with care, and of like builds."""
+        """Whether the answers that the result rests on hold when they are repeated, on builds of one kind."""
         edges, change = self.search.edges, self.search.change
         for position in edges:
             # The user thinks that one end fails, so finding no failure at all takes more runs.
-            self.seen[position] = self._prober.confirm(
+            probed = self._prober.confirm(
                 self.targets[position],
                 record_code=bool(change and change.exact),
                 expected_to_fail=not change and not self.search.answers[position],
             )
-            if not self.search.tell(position, self.seen[position].answer):
+            if not self._record(position, probed):
                 return False
         return not (change and self._prober.build_alike([self.seen[position] for position in edges]))
+
+    def _record(self, position: int, probed: Probed) -> bool:
+        """Give the search a commit's answer. Returns whether all that it was told before still stands."""
+        self.seen[position] = probed
+        stands, script_has_run = True, False
+        for at, seen in sorted(self.seen.items()):
+            # Once the script has run, a later commit that it does not fit cannot be from before the feature.
+            is_too_early = not script_has_run and seen.evidence.verdict in self.expectation.too_early
+            stands &= self.search.tell(at, False if is_too_early else seen.answer)
+            script_has_run |= seen.answer is not None
+        return stands
 
     def _narrow(self) -> None:
         wasted = 0.0
         while not self.gave_up and (chosen := self._choose()):
-            if self._machine_lacks_something() or wasted > max(
-                _LEAST_PATIENCE_SECONDS, _PATIENCE_IN_BUILDS * self._build_seconds
-            ):
+            patience = max(_LEAST_PATIENCE_SECONDS, _PATIENCE_IN_BUILDS * self._build_seconds)
+            if self._machine_lacks_something() or wasted > patience:
                 self.gave_up = True
                 return
             estimates = self._estimates()
@@ -146,49 +154,43 @@ class LineSearch:
             about = duration(max(estimates[position] for position in chosen))
             status = f"{count(len(left), 'commit')} still open; the next probe should take {about}"
             self._prober.progress(Update(status, "Bisect"))
-            answers = self._ask(chosen)
-            blind = all(seen.answer is None for seen in answers)
-            wasted = (
-                wasted + max(seen.build_seconds + seen.trial_seconds for seen in answers) if blind else 0.0
-            )
+            seconds = max(seen.build_seconds + seen.trial_seconds for seen in self._ask(chosen))
+            has_answer = any(self.search.answers[position] is not None for position in chosen)
+            wasted = 0.0 if has_answer else wasted + seconds
 
     def _machine_lacks_something(self) -> bool:
         """Commits that build and still cannot be tried lack a device or a tool, and so will the rest."""
-        ran = [
-            "passed" if seen.answer is False else seen.evidence.verdict
-            for seen in self.seen.values()
-            if seen.trial_seconds
-        ]
-        return len(ran) >= 2 and set(ran) == {"unavailable"}
+        ran = [seen for seen in self.seen.values() if seen.trial_seconds]
+        return len(ran) >= 2 and all(seen.is_unavailable for seen in ran)
 
-    def ask_end(self, end: int, *, expected_to_fail: bool) -> Probed:
+    def ask_end(self, end: int, *, expected_to_fail: bool) -> Answer:
         position = range(len(self.targets))[end]
         self._ask([position])
-        self.seen[position] = self._prober.confirm(self.targets[position], expected_to_fail=expected_to_fail)
-        self.search.tell(position, self.seen[position].answer)
-        return self.seen[position]
+        self._record(
+            position, self._prober.confirm(self.targets[position], expected_to_fail=expected_to_fail)
+        )
+        return self.search.answers[position]
 
     def _ask(self, positions: list[int]) -> list[Probed]:
         record_calls = self._wants_coverage(positions)
         answers = self._prober.ask([self.targets[position] for position in positions], record_calls)
         for position, seen in zip(positions, answers, strict=True):
-            self.search.tell(position, seen.answer)
-            self.seen[position] = seen
-            if seen.answer is None and seen.evidence.verdict == "unavailable":
+            self._record(position, seen)
+            if seen.is_unavailable:
                 continue
             self._built.add(position)
             self._trial_seconds = (self._trial_seconds + seen.trial_seconds) / 2
             self._pace.learn(seen.build_seconds, seen.compiled)
             if seen.ran is not None:
-                self._recorded = True
+                self._has_coverage = True
                 self._coverage.add(seen.ran)
                 self.search.reweigh(self._weights())
         return answers
 
     def _wants_coverage(self, positions: list[int]) -> bool:
         """It costs one more run: at the first build, and at any that is mostly new code."""
-        is_dear = self._build_seconds >= _CHEAP_BUILD_SECONDS
-        if not self._recorded:
-            return is_dear or self._costs.native_steps >= _NATIVE_STEPS_WORTH_COVERAGE
+        is_slow = self._build_seconds >= _CHEAP_BUILD_SECONDS
+        if not self._has_coverage:
+            return is_slow or self._costs.native_steps >= _NATIVE_STEPS_WORTH_COVERAGE
         shares = self._costs.shares_of_a_build(self._built)
-        return is_dear and any(shares[position] >= _SHARE_WORTH_FRESH_COVERAGE for position in positions)
+        return is_slow and any(shares[position] >= _SHARE_WORTH_FRESH_COVERAGE for position in positions)

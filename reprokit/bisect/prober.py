@@ -19,6 +19,10 @@ from reprokit.runtime.cache import digest
 _STEPS: tuple[Step, ...] = get_args(Step)
 
 
+def _key(target: Target) -> str:
+    return digest(asdict(target))
+
+
 class Prober:
     def __init__(self, runner: CommitRunner, ledger: Ledger, workers: Workers) -> None:
         self.runner, self.ledger, self.progress, self._workers = runner, ledger, ledger.progress, workers
@@ -34,17 +38,24 @@ class Prober:
         return self._workers.width
 
     def remembers(self, target: Target) -> bool:
-        return self._journal.get(digest(asdict(target))) is not None
+        """Whether it has been asked about, in this run or in one that was interrupted."""
+        return target in self._latest or self._journal.get(_key(target)) is not None
 
     def ask(self, targets: Sequence[Target], record_calls: bool = False) -> list[Probed]:
         """A shared build or the shrunk script may answer, until one of those has been seen to mislead."""
         answers: dict[Target, Probed] = {}
         for target in targets:
-            if target not in self._latest and (seen := self._journal.get(digest(asdict(target)))):
+            if target not in self._latest and (seen := self._journal.get(_key(target))):
                 answers[target] = self._keep(target, Probed(seen), "from the interrupted run")
         controls = replace(SEARCHING, shrunk_only=not self._short_cuts_misled)
         questions = [
-            Question(target, controls, self._short_cuts_misled, self._least_step, record_calls=record_calls)
+            Question(
+                target,
+                controls,
+                own_build=self._short_cuts_misled,
+                least_step=self._least_step,
+                record_calls=record_calls,
+            )
             for target in targets
             if target not in answers
         ]
@@ -56,7 +67,14 @@ class Prober:
         earlier = self._latest.get(target)
         controls = confirming(self.runner.setup.bundle.failure)
         controls = replace(controls, expected_to_fail=expected_to_fail or bool(earlier and earlier.answer))
-        question = Question(target, controls, True, self._least_step, earlier, record_code=record_code)
+        question = Question(
+            target,
+            controls,
+            own_build=True,
+            least_step=self._least_step,
+            earlier=earlier,
+            record_code=record_code,
+        )
         probed = self._answers([question])[target]
         self._short_cuts_misled |= earlier is not None and earlier.answer != probed.answer
         return probed
@@ -75,7 +93,7 @@ class Prober:
         answers = {}
         for at, probed in self._probe(questions):
             target = questions[at].target
-            self._journal.put(digest(asdict(target)), probed.evidence)
+            self._journal.put(_key(target), probed.evidence)
             built = f"build {duration(probed.build_seconds)}" if probed.builds else "no build needed"
             answers[target] = self._keep(target, probed, built)
         return answers

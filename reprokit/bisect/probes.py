@@ -53,3 +53,8 @@ class Probed:
     @property
     def answer(self) -> bool | None:
         return self.evidence.answer
+
+    @property
+    def is_unavailable(self) -> bool:
+        """It could not be built or run. A clean run that is only in doubt does not count."""
+        return self.answer is None and self.evidence.verdict == "unavailable"

@@ -15,9 +15,11 @@ from reprokit.bundle.versions import FFI, TVM
 from reprokit.oracle.cause import confirming, differing
 from reprokit.oracle.experiment import SEARCHING, Evidence, Experiment
 from reprokit.progress import duration
+from reprokit.runtime.companions import companions
 from reprokit.runtime.model import Runtime, RuntimeUnavailable
+from reprokit.runtime.packages import site_packages
 from reprokit.runtime.releases import Release, list_releases
-from reprokit.runtime.wheels import companions, is_own_version, wheel_runtime
+from reprokit.runtime.wheels import is_own_version, wheel_runtime
 from reprokit.search.bisection import Search, finish
 
 
@@ -110,7 +112,7 @@ class ReleaseSearch:
         )
         return first, last
 
-    def behind_change(self, before: Side, after: Side) -> tuple[Dependency, bool] | None:
+    def package_behind_change(self, before: Side, after: Side) -> tuple[Dependency, bool] | None:
         """Whether the failing release passes once it has other packages, in which case TVM is not the cause."""
         bad, good = (after, before) if after.seen.answer else (before, after)
         others = {
@@ -120,28 +122,34 @@ class ReleaseSearch:
         others.pop(TVM, None)
         if not others:
             return None
-        swapped = self._ask(bad.release, {**_around(bad.seen), **others})
-        # They may not fit this release. Those of its own date do, and it has had those unless it is the bundle's.
+        swapped = self._ask(bad.release, {**_packages_beside_tvm(bad.seen), **others})
+        # The other release's packages may not fit. The bundle's own release has not yet had the ffi of its date.
         if swapped.answer is None and is_own_version(self._bundle, bad.release.version):
             swapped = self._ask(bad.release, own_ffi=False)
         if swapped.answer is False:
-            swapped = self._ask(bad.release, _around(swapped), confirm=True)
-        return self._between(bad.release, swapped, bad.seen)
+            swapped = self._ask(bad.release, _packages_beside_tvm(swapped), confirm=True)
+        return self._blame_package(bad.release, swapped, bad.seen)
 
-    def behind_passes(self, side: Side) -> tuple[Dependency, bool] | None:
+    def package_behind_pass(self, side: Side) -> tuple[Dependency, bool] | None:
         """Whether a release that passes with the packages of its date fails with the bundle's."""
         recorded = {name: version for name, version in companions(self._bundle).items() if version}
         exact = {name: recorded[name] for name in with_other_versions(recorded, side.seen.packages)}
-        return self._between(side.release, side.seen, self._ask(side.release, exact)) if exact else None
+        if not exact or not self._ask(side.release, exact).answer:
+            return None
+        # That answer may be the shrunk script's, which only steers a search.
+        return self._blame_package(side.release, side.seen, self._ask(side.release, exact, confirm=True))
 
-    def _between(self, release: Release, good: Evidence, bad: Evidence) -> tuple[Dependency, bool] | None:
+    def _blame_package(
+        self, release: Release, good: Evidence, bad: Evidence
+    ) -> tuple[Dependency, bool] | None:
+        """None unless the release behaves both ways. Raises `Unattributed` if no one package explains that."""
         if good.answer is not False or not bad.answer:
             return None
         names = ", ".join(differing(good.packages, bad.packages))
         self._ledger.progress(f"{release.version} behaves both ways, depending on {names}")
         found = find_dependency(
-            _around(good),
-            _around(bad),
+            _packages_beside_tvm(good),
+            _packages_beside_tvm(bad),
             lambda pins: self._ask(release, pins).answer,
             versions_of,
             lambda pins: self._ask(release, pins, confirm=True).answer,
@@ -158,13 +166,13 @@ class Unattributed(Exception):
     """The change follows the packages, but no one of them could be singled out."""
 
 
-def _around(seen: Evidence) -> dict[str, str]:
+def _packages_beside_tvm(seen: Evidence) -> dict[str, str]:
     return {name: version for name, version in seen.packages.items() if name != TVM}
 
 
 def _commit_of(runtime: Runtime) -> str | None:
     """Read from the wheel's files. Nothing in it is run."""
-    sites = runtime.python.parent.parent.glob("lib/python*/site-packages") if runtime.python else ()
+    sites = [site_packages(runtime.python.parent.parent)] if runtime.python else []
     for module in (site / "tvm/_version.py" for site in (*sites, *runtime.import_paths)):
         text = module.read_text(errors="replace") if module.is_file() else ""
         if found := re.search(r"""commit_id__ = .*?["']g?([0-9a-f]{7,40})["']""", text):

@@ -1,9 +1,8 @@
 """One bisection of a known range: by wheels as far as they go, then by commits."""
 
-from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from packaging.version import Version
 
@@ -14,7 +13,6 @@ from reprokit.bisect.line_search import Expectation
 from reprokit.bisect.releases import ReleaseSearch, Side, Unattributed, releases_within
 from reprokit.bisect.source import chance_of_regression
 from reprokit.builder import history
-from reprokit.builder.recipe import Recipe
 from reprokit.builder.repository import Repository
 from reprokit.builder.source import NoRepository, default_repository, has_wheels, open_repository
 from reprokit.bundle.bisection import Bisection, Releases, direction_of
@@ -92,12 +90,14 @@ class Run:
         return (new, old, True) if backwards else (old, new, False)
 
     def _releases_between(self, old: str, new: str) -> list[Release]:
-        if not (history.as_version(old) or history.as_version(new)) or not self._wheels_are_of(new):
+        if not (history.as_version(old) or history.as_version(new)) or not self._is_project_of_the_wheels(
+            new
+        ):
             return []
         try:
             for end in (old, new):
                 self._check_exists(end)
-            return releases_within(self._version_near(old), self._version_near(new))
+            return releases_within(self._position(old), self._position(new))
         except RuntimeUnavailable as error:
             self.ledger.progress(f"Going on without wheels: {error}")
             return []
@@ -111,15 +111,15 @@ class Run:
         elif releases_within(None, version) and not version.is_devrelease:
             require_release(end)
 
-    def _wheels_are_of(self, end: str) -> bool:
+    def _is_project_of_the_wheels(self, end: str) -> bool:
         commit = self.options.repository and history.find_commit(self.repository, end)
         return not commit or has_wheels(self.repository, commit)
 
-    def _version_near(self, end: str) -> Version:
+    def _position(self, end: str) -> Version:
+        """A commit sorts after the tag before it, so that release is outside a range that starts there."""
         if version := history.as_version(end):
             return version
-        tag = self.repository.maybe("describe", "--tags", "--abbrev=0", history.resolve(self.repository, end))
-        return history.as_version(tag) or Version("0")
+        return Version(history.position_of(self.repository, history.resolve(self.repository, end)))
 
     def _search_releases_only(self, old: str, new: str) -> None:
         oldest, newest = history.as_version(old), history.as_version(new)
@@ -162,9 +162,9 @@ class Run:
                 result.releases = Releases(before=first.release.version, after=last.release.version)
                 between = releases_within(Version(first.release.version), Version(last.release.version))[1:-1]
                 result.unanswered_releases = [release.version for release in between]
-                found = self._wheels.behind_change(first, last)
+                found = self._wheels.package_behind_change(first, last)
             else:
-                found = None if last.seen.answer else self._wheels.behind_passes(last)
+                found = None if last.seen.answer else self._wheels.package_behind_pass(last)
         except Unattributed:
             result.direction, result.releases, result.unanswered_releases = None, None, []
             return True
@@ -184,22 +184,17 @@ class Run:
             expectation = Expectation(float(bool(last.seen.answer)), ends_differ=True)
             return self.search_commits(self._commit_of(first), self._commit_of(last), expectation)
         # The wheels agree, so any change is beyond them, on whichever side the range goes on.
+        resolve, wheels_fail = partial(history.resolve, self.repository), bool(last.seen.answer)
         if history.as_version(new) == Version(last.release.version):
-            ends, chance = (
-                (history.resolve(self.repository, old), self._commit_of(first)),
-                float(bool(first.seen.answer)),
-            )
+            start, end, chance = resolve(old), self._commit_of(first), float(wheels_fail)
         elif history.as_version(old) == Version(first.release.version):
-            ends, chance = (
-                (self._commit_of(last), history.resolve(self.repository, new)),
-                float(not last.seen.answer),
-            )
+            start, end, chance = self._commit_of(last), resolve(new), float(not wheels_fail)
         else:
-            ends, chance = (
-                (history.resolve(self.repository, old), history.resolve(self.repository, new)),
-                0.5,
-            )
-        return self.search_commits(*ends, Expectation(chance))
+            return self.search_commits(resolve(old), resolve(new), Expectation(0.5))
+        if start == end:  # That end of the range is a release by another name.
+            self.ledger.record_agreement(self.result, last.seen)
+            return True
+        return self.search_commits(start, end, Expectation(chance))
 
     def _commit_of(self, side: Side) -> str:
         if side.commit and (commit := history.find_commit(self.repository, side.commit)):
@@ -221,7 +216,7 @@ class Run:
         return Threads(1 if must_run_alone(self.bundle) else self.options.workers)
 
     @cached_property
-    def _building(self) -> tuple[CommitStage, list[Recipe]]:
+    def _commits(self) -> CommitStage:
         options, repository = self.options, self.repository
         recipes, notes = recipes_for(
             self.bundle, options.settings.build, options.store, trusted=self._trusted
@@ -238,38 +233,29 @@ class Run:
             self._trusted,
             parse_size(options.settings.cache.max_size),
         )
-        return CommitStage(setup, repository, self._workers(), self.ledger, self._leases), recipes
+        return CommitStage(setup, recipes, repository, self._workers(), self.ledger, self._leases)
 
     def ask(self, point: Point) -> Evidence:
         if isinstance(point.source, Release):
             return self._wheels.side(point.source).seen
-        return self._building[0].ask(point.name, point.source)
+        return self._commits.ask(point.name, point.source)
 
     def built_commits(self) -> set[str]:
-        return self._building[0].built_commits(
-            history.resolve(self.repository, history.newest(self.repository))
-        )
+        return self._commits.built_commits(history.resolve(self.repository, history.newest(self.repository)))
 
     def commit_at(self, point: Point) -> str:
-        return (
-            point.source
-            if isinstance(point.source, str)
-            else self._commit_of(self._wheels.side(point.source))
-        )
+        if isinstance(point.source, Release):
+            return self._commit_of(self._wheels.side(point.source))
+        return point.source
 
-    def search_commits(
-        self, old: str, new: str, expectation: Expectation, too_early: Collection[str] = ()
-    ) -> bool:
+    def search_commits(self, old: str, new: str, expectation: Expectation) -> bool:
         if old == new:
             raise InputError(f"both ends of {self.result.range} are the commit {old[:10]}")
-        stage, recipes = self._building
-        stage.run(
+        self._commits.run(
             history.line_between(self.repository, old, new),
-            recipes,
             replace(expectation, check_ends=self.options.check_ends),
             self.result,
             verify=self.options.verify,
-            too_early=too_early,
         )
         prune(parse_size(self.options.settings.cache.max_size))
-        return stage.finished
+        return self._commits.finished

@@ -70,8 +70,12 @@ def find_python(wanted: str | None) -> tuple[Path, str]:
         return ours
 
 
-def installed_in(site_packages: Path) -> dict[str, str]:
-    stems = (path.stem.partition("-") for path in sorted(site_packages.glob("*.dist-info")))
+def site_packages(environment: Path) -> Path:
+    return next(environment.glob("lib/python*/site-packages"), environment / "Lib/site-packages")
+
+
+def installed_in(site: Path) -> dict[str, str]:
+    stems = (path.stem.partition("-") for path in sorted(site.glob("*.dist-info")))
     return {str(canonicalize_name(name)): version for name, _, version in stems}
 
 
@@ -166,9 +170,7 @@ def _python_in(entry: Path) -> Path:
 
 
 def _site_in(entry: Path, for_container: bool) -> Path:
-    if for_container:
-        return entry / _CONTAINER_FOLDER
-    return next(entry.glob("env/lib/python*/site-packages"), entry / "env/Lib/site-packages")
+    return entry / _CONTAINER_FOLDER if for_container else site_packages(entry / "env")
 
 
 def _container_target(interpreter: Path, version: str) -> list[str]:

@@ -1,0 +1,210 @@
+"""What a bisection may conclude from given verdicts. The history is real, but nothing is built or run."""
+
+from contextlib import ExitStack
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+from generated_repos import Repo
+
+from reprokit.bisect import job, line_search, releases
+from reprokit.bisect.culprit import Conclusion
+from reprokit.bisect.ledger import Ledger
+from reprokit.bisect.line_search import Expectation, LineSearch
+from reprokit.bisect.prober import Prober
+from reprokit.bisect.probes import Probed, Target
+from reprokit.bisect.run import BisectOptions, Run
+from reprokit.builder import history
+from reprokit.builder.builder import Builder
+from reprokit.builder.recipe import Recipe
+from reprokit.builder.sandbox import Host
+from reprokit.builder.source import open_repository
+from reprokit.bundle.bisection import Bisection
+from reprokit.bundle.failure import Failure
+from reprokit.bundle.model import Bundle
+from reprokit.bundle.reproducer import PYTHON, Reproducer
+from reprokit.oracle.experiment import Evidence
+from reprokit.oracle.pool import Threads
+from reprokit.progress import silent
+from reprokit.runtime.model import Runtime
+from reprokit.runtime.releases import Release
+
+VERDICTS = {"P": "passed", "F": "reproduced", "-": "incompatible"}
+BEFORE_THE_FEATURE = Expectation(1.0, too_early={"incompatible"})
+
+
+@pytest.fixture
+def story(tmp_path, monkeypatch):
+    monkeypatch.setenv("REPROKIT_CACHE", str(tmp_path / "cache"))
+    with ExitStack() as leases:
+        yield Story(Repo(tmp_path / "repo"), leases)
+
+
+class Story:
+    """A letter a commit: Passes, Fails, or lacks the feature (-)."""
+
+    def __init__(self, repo, leases):
+        self.repo, self.leases = repo, leases
+        self.bundle = Bundle(failure=Failure(kind="exit"), reproducer=Reproducer(command=[PYTHON]))
+        self.ledger = Ledger(mock.Mock(bundle=self.bundle, review=lambda seen: seen), silent)
+        self.result = Bisection(range="")
+
+    def commit(self, letters, repo=None):
+        repo = repo or self.repo
+        return [repo.commit(letter, {f"file{at}.py": ""}) for at, letter in enumerate(letters)]
+
+    def prober(self, evidence):
+        def probe(oracle, question, progress):
+            return Probed(evidence(question.target))
+
+        repository = open_repository(str(self.repo.path), self.leases, silent)
+        builder = Builder(repository, Recipe(), Host(), mock.Mock(), "python")
+        builder.tools = {}
+        runner = SimpleNamespace(identity="", setup=self, builder=builder, probe=probe)
+        runner.calls_in_installed_copy = lambda commit: []
+        return Prober(runner, self.ledger, Threads(1))
+
+    def conclude(self, prober, old, new, expectation):
+        repository = prober.runner.builder.repository
+        search = LineSearch(prober, repository, history.line_between(repository, old, new), expectation)
+        search.run()
+        conclusion = Conclusion(prober, self.result)
+        conclusion.draw(search, search.search.change)
+        return conclusion
+
+    def run(self, **options):
+        return Run(
+            self.bundle, BisectOptions(str(self.repo.path), **options), self.ledger, self.leases, self.result
+        )
+
+
+def by_letter(letters):
+    """`letters` maps each commit to its letter."""
+    return lambda target: Evidence(verdict=VERDICTS[letters[target.commit]])
+
+
+def tell(story, letters, asked_first):
+    shas = story.commit(letters)
+    prober = story.prober(by_letter(dict(zip(shas, letters, strict=True))))
+    prober.ask([Target(shas[at]) for at in asked_first])
+    story.conclude(prober, shas[0], shas[-1], BEFORE_THE_FEATURE)
+    return shas
+
+
+def test_a_failure_is_not_as_old_as_its_feature_if_an_earlier_commit_passed(story):
+    shas = tell(story, "-P-F", asked_first=[1])
+    assert (story.result.culprit, story.result.candidates) == (None, shas[2:])
+
+
+def test_a_commit_that_the_script_does_not_fit_is_no_fix(story, monkeypatch):
+    monkeypatch.setattr(line_search, "_CHEAP_BUILD_SECONDS", 0)
+    shas = tell(story, "-F-F", asked_first=[1, 2])
+    assert (story.result.direction, story.result.culprit) == ("regression", shas[1])
+
+
+def test_a_release_branch_that_dropped_the_feature_is_no_fix(story):
+    base, tip = story.commit("FF")
+    story.repo.git("checkout", "--quiet", "-b", "release", base)
+    dropped = story.repo.commit("Drop the feature")
+    prober = story.prober(by_letter({base: "F", tip: "F", dropped: "-"}))
+    story.conclude(prober, dropped, tip, BEFORE_THE_FEATURE)
+    assert (story.result.direction, story.result.culprit) == (None, None)
+    assert "older than this range" in story.ledger.notes[-1]
+
+
+def test_a_revert_that_the_script_does_not_fit_confirms_nothing(story):
+    shas = story.commit("-PFF")
+    verdicts = dict(zip(shas, "-PFF", strict=True))
+    prober = story.prober(lambda target: Evidence(verdict=VERDICTS[verdicts.get(target.commit, "-")]))
+    story.conclude(prober, shas[0], shas[-1], BEFORE_THE_FEATURE).verify(shas[-1])
+    assert (story.result.culprit, story.result.verification.result) == (shas[2], "unknown")
+
+
+def test_a_package_is_not_blamed_when_none_of_its_versions_passes(story):
+    old, new = story.commit("-F")
+
+    def evidence(target):
+        packages = dict(target.pins) or {"numpy": "1" if target.commit == old else "2"}
+        return Evidence(verdict=VERDICTS["F" if packages["numpy"] == "2" else "-"], packages=packages)
+
+    story.conclude(story.prober(evidence), old, new, BEFORE_THE_FEATURE)
+    assert (story.result.culprit, story.result.dependency) == (None, None)
+    assert "other versions of numpy" in story.ledger.notes[-1]
+
+
+def test_the_commit_named_in_a_submodule_goes_the_way_of_the_culprit(story, tmp_path, monkeypatch):
+    monkeypatch.setattr(line_search, "_CHEAP_BUILD_SECONDS", 0)
+    inner = story.commit("PFPF", Repo(tmp_path / "inner"))
+    story.repo.git("submodule", "--quiet", "add", "../inner")
+    outer = []
+    for pinned in (inner[0], inner[-1]):
+        story.repo.git("-C", "inner", "checkout", "--quiet", pinned)
+        outer.append(story.repo.commit("Move the submodule"))
+    letters = dict(zip([*outer, *inner], "PFPFPF", strict=True))
+    prober = story.prober(
+        lambda target: Evidence(
+            verdict=VERDICTS[letters[target.submodule[1] if target.submodule else target.commit]]
+        )
+    )
+    prober.ask([Target(outer[1], ("inner", commit)) for commit in inner[1:3]])
+    story.conclude(prober, *outer, Expectation(1.0))
+    assert (story.result.culprit, story.result.submodule.culprit) == (outer[1], inner[1])
+
+
+@pytest.fixture
+def wheels(story, monkeypatch):
+    """wheels(versions, ask) stands in for the index. `ask(runtime, controls)` gives the evidence."""
+
+    def offer(versions, ask):
+        listed = [Release(version, None) for version in versions]
+        for module in ("runtime.releases", "bisect.releases", "bisect.ends"):
+            monkeypatch.setattr(f"reprokit.{module}.list_releases", lambda *_: listed)
+        for module in ("bisect.run", "bisect.ends"):
+            monkeypatch.setattr(f"reprokit.{module}.has_wheels", lambda *_: True)
+        monkeypatch.setattr(
+            releases,
+            "wheel_runtime",
+            lambda release, *_, pins, **__: Runtime(release.version, None, packages=pins or {}),
+        )
+        story.ledger.oracle.ask = lambda experiment: ask(experiment.runtime, experiment.controls)
+
+    return offer
+
+
+def test_a_release_from_before_the_range_is_not_searched(story, wheels):
+    shas = story.commit("FPFF")
+    for version, at in {"1.0": 0, "2.0": 3}.items():
+        story.repo.git("tag", f"v{version}", shas[at])
+    wheels(["1.0", "2.0"], lambda *_: Evidence(verdict="reproduced"))
+    run = story.run()
+    run.search_commits = mock.Mock()
+    run.search(shas[1], "2.0")
+    assert run.search_commits.call_args.args[:2] == (shas[1], shas[3])
+
+
+def test_a_release_named_by_its_commit_is_an_end_that_agrees(story, wheels):
+    shas = story.commit("FF")
+    for version, commit in zip(["1.0", "2.0"], shas, strict=True):
+        story.repo.git("tag", f"v{version}", commit)
+    wheels(["1.0", "2.0"], lambda *_: Evidence(verdict="reproduced"))
+    story.run().search(shas[0], "2.0")
+    assert story.result.unchanged == "reproduced"
+
+
+def test_the_shrunk_script_alone_does_not_blame_the_packages(story, wheels):
+    def ask(runtime, controls):
+        fails = runtime.packages and controls.shrunk_only
+        return Evidence(verdict=VERDICTS["F" if fails else "P"], packages=runtime.packages or {"numpy": "1"})
+
+    story.bundle.environment.packages["numpy"] = "2"
+    wheels(["1.0", "2.0"], ask)
+    story.run(releases_only=True).search("1.0", "2.0")
+    assert (story.result.unchanged, story.ledger.notes) == ("passed", [])
+
+
+def test_clean_runs_that_are_in_doubt_are_not_reported_as_passes(story, wheels):
+    wheels(["1.0", "2.0"], lambda *_: Evidence(verdict="unavailable", doubt="nothing failed on macOS"))
+    job._search_without_range(story.run(releases_only=True))
+    assert story.ledger.notes == [
+        "No version showed the failure, which proves nothing: nothing failed on macOS."
+    ]
