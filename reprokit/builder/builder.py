@@ -53,7 +53,6 @@ class Builder:
             recipe = replace(recipe, plain=True)
         self.repository, self.recipe = repository, recipe
         self.store = open_store(recipe.store, say) if recipe.store else None
-        self._shared: Shared | None = None
         self._variables, self._say = variables or {}, say
         self._sandbox, self._install, self._python = sandbox, install, python
         self.project = lru_cache(maxsize=16)(lambda commit: Project(repository, commit))
@@ -69,7 +68,7 @@ class Builder:
 
     @cached_property
     def shared(self) -> Shared:
-        self._shared = Shared(
+        return Shared(
             self.repository,
             self.recipe,
             self._sandbox,
@@ -80,11 +79,11 @@ class Builder:
             self._variables,
             self._say,
         )
-        return self._shared
 
     @property
     def cache_grew(self) -> bool:
-        return self._shared is not None and self._shared.cache_grew
+        # Making `shared` would start a process, and nothing was built without it.
+        return "shared" in vars(self) and self.shared.cache_grew
 
     def check_tools(self, project: Project) -> list[str]:
         """Raise if this cannot be built here at all. Returns what to install to build it faster."""
@@ -138,14 +137,16 @@ class Builder:
         return bool(self.store and any(map(self.store.is_whole, own.names)))
 
     def _steps(self, project: Project, request: Request) -> list[Step]:
-        """Without those that failed for whoever put this commit in the store."""
+        """The ways to build this commit, without those that failed for whoever put it in the store."""
         steps = self.recipe.steps(project, self.tools, request.least_step)
-        for at, step in enumerate(steps if self.store else ()):
+        if not self.store:
+            return steps
+        for at, step in enumerate(steps):
             address = self.shared.addresses(project, step)[0]
-            if (record := _cached(address.key)) and not record.error and not at:
+            if at == 0 and (record := _cached(address.key)) and not record.error:
                 break
-            found = self.store and next(filter(None, map(self.store.find, address.names)), None)
-            if found and (not at or found.is_fallback):
+            found = next(filter(None, map(self.store.find, address.names)), None)
+            if found and (at == 0 or found.is_fallback):
                 return steps[at:]
         return steps
 
@@ -161,7 +162,8 @@ class Builder:
 
         `built` gains a key if anything had to be compiled.
         """
-        project, shared = self.project(commit), self.shared  # Which may itself need a work tree.
+        # Before we take a work tree, since making `shared` needs one too.
+        project, shared = self.project(commit), self.shared
         request = request or Request()
         with free_work_tree(self.repository, progress) as tree, ExitStack() as leases:
             build = CommitBuild(shared, project, tree, leases, progress, request)
@@ -175,7 +177,7 @@ class Builder:
     def _first_that_works(self, build: CommitBuild, steps: list[Step], progress: Progress) -> Runtime:
         failure: BuildFailed | None = None
         for step in steps:
-            # Batches cannot cure a source that the project's own compiler refuses alone, and are configured alike.
+            # Batches cannot cure a source that the project's own compiler refuses, or a failure to configure.
             if failure and failure.failed_object and step != "plain":
                 continue
             if failure and failure.stage == "configure" and step == "batched":

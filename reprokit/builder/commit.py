@@ -1,4 +1,4 @@
-"""Builds one commit in one work tree, one step of the ladder at a time."""
+"""Builds one commit in one work tree, in whichever of the ways to build it is asked for."""
 
 import re
 import shutil
@@ -18,10 +18,11 @@ from reprokit.builder.shared import LAYOUT, Address, BuildFailed, Shared
 from reprokit.builder.worktree import WorkTree
 from reprokit.progress import Progress
 from reprokit.runtime.cache import COMPLETE, cache_folder, digest
+from reprokit.runtime.housekeeping import in_use
 from reprokit.runtime.model import Build, Runtime
 from reprokit.system import library_variables
 
-_SOURCES_FOR_EACH_ONE_THAT_NAMES_THE_COMMIT = 20
+_SHARE_THAT_COUNTS_AS_A_BUILD = 1 / 20
 _SOMETHING_MISSING = re.compile(
     r"No such file|not found|undefined|does not (exist|contain)|No SOURCES|Cannot find"
 )
@@ -55,7 +56,9 @@ class CommitBuild:
         self._recipe, self._settings = shared.recipe, shared.recipe.settings
         self._progress, self._request = progress, request
         self.built: set[str] = set()
-        logs = cache_folder("logs", project.commit[:12])
+        logs = cache_folder("logs") / project.commit[:12]
+        leases.enter_context(in_use(logs))  # Another worker may prune the cache during this build.
+        logs.mkdir(exist_ok=True)
         (logs / COMPLETE).touch()
         self._log = logs / "build.log"
         tree.stand_ins = self._settings.submodules
@@ -98,8 +101,8 @@ class CommitBuild:
                 build=Build(step, entry.name, record.left_out, record.toolchain),
             )
 
-        is_doubtful = step != "plain" or entries.any_fetched
-        if is_doubtful and libraries and declared.modules and entry.name not in self._shared.loaded:
+        may_not_load = step != "plain" or entries.any_fetched
+        if may_not_load and libraries and declared.modules and entry.name not in self._shared.loaded:
             if failure := self._load_error(within(self._shared.install(required, self._project.date))):
                 if not entries.any_fetched:
                     self._shared.failures[entry.name] = failure
@@ -117,15 +120,16 @@ class CommitBuild:
         project, shared = self._project, self._shared
         inputs, (common, own) = shared.inputs(project), shared.addresses(project, step)
 
-        def make(entry: Path, *, again: bool = False) -> BuildRecord:
+        def make(entry: Path, *, is_second_build: bool = False) -> BuildRecord:
             (entry / "files").mkdir()
             record = BuildRecord(commit=project.commit, recipe=shared.recipe_id)
             if self._recipe.compiles(project):
-                self.built |= set() if again else {inputs}
+                if not is_second_build:
+                    self.built.add(inputs)
                 result = self._compile_with_what_configures(step, build_first, entry / "files", record)
                 record.requirements = result.requirements
                 # Stored objects serve the second build, but for a source or two that hold the commit's id.
-                if result.compiled * _SOURCES_FOR_EACH_ONE_THAT_NAMES_THE_COMMIT > result.sources:
+                if result.compiled > _SHARE_THAT_COUNTS_AS_A_BUILD * result.sources:
                     self.built.add(inputs)
             record.submodules = sorted(self._tree.filled)
             return record
@@ -133,7 +137,7 @@ class CommitBuild:
         entry, record = entries.get(common, make)
         # The key of a build by the user's own command holds every file already.
         if self._request.own_build and record.commit != project.commit and not self._settings.command:
-            return entries.get(own, lambda folder: make(folder, again=True))
+            return entries.get(own, lambda folder: make(folder, is_second_build=True))
         return entry, record
 
     def _compile_with_what_configures(
@@ -141,7 +145,7 @@ class CommitBuild:
     ) -> Result:
         """A commit that refuses to configure gets each other toolchain, and then fewer devices.
 
-        Most faults of a device's compiler show without its SDK. A trial says so if this one does not.
+        Most bugs in a device's code generator show without its SDK. If this one needs it, the trial is `unavailable`.
         """
         asked, lean = (self._recipe.definitions(self._project, devices=devices) for devices in (True, False))
         toolchains = self._shared.toolchains(self._project)

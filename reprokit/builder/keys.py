@@ -83,9 +83,8 @@ class PortableKeys:
 def _is_default(name: str, value: str, cmake_lists: str) -> bool:
     """Bundles from source builds list every option, and should still share builds with those that list few."""
     is_tested = re.search(rf"(?:set\(|DEFINED )\s*{re.escape(name)}\b", cmake_lists)
-    return not is_tested and [found for option, found in _OPTION.findall(cmake_lists) if option == name] == [
-        value
-    ]
+    defaults = [default for option, default in _OPTION.findall(cmake_lists) if option == name]
+    return not is_tested and defaults == [value]
 
 
 @cache

@@ -139,7 +139,7 @@ class Project:
 
     @property
     def build_folder(self) -> str:
-        """PackageChoice that run from a checkout look for their libraries in `build`."""
+        """Packages that run from a checkout look for their libraries in `build`."""
         return "_build" if any(path.startswith("build/") for path in self.files) else "build"
 
     def _named_by_build(self, path: str) -> bool:

@@ -57,10 +57,9 @@ class Remote:
         if not self.writable:
             return False
         path = f"{self._root}/{name}"
+        draft = f"{path}.{uuid.uuid4().hex}.partial" if self._is_folder else path
         try:
-            self._files.pipe_file(
-                draft := f"{path}.{uuid.uuid4().hex}.partial" if self._is_folder else path, content
-            )
+            self._files.pipe_file(draft, content)
             if self._is_folder:
                 os.replace(draft, path)
         except Exception as error:

@@ -71,7 +71,7 @@ class Host:
                 self._end(process.pid)
 
 
-def _calmed(progress: Progress) -> Progress:
+def _throttled(progress: Progress) -> Progress:
     """Say each new stage at once, and how it is going only now and then."""
     stage, said_at = "", 0.0
 
@@ -98,12 +98,12 @@ def perform(
 ) -> Result:
     result = Path(job.result)
     result.unlink(missing_ok=True)
-    order = result.with_name("job.json")
+    job_file = result.with_name("job.json")
     seen = str if sandbox.on_host else system.container_path
-    order.write_text(json.dumps(_with_paths(asdict(job), seen)))
+    job_file.write_text(json.dumps(_with_paths(asdict(job), seen)))
     writable = [result.parent, *([Path(job.objects)] if job.objects else [])]
-    arguments = ["-ISB", "-Xutf8", "-c", _START, seen(PACKAGE.parent), seen(order)]
-    last, progress = "", _calmed(progress)
+    arguments = ["-ISB", "-Xutf8", "-c", _START, seen(PACKAGE.parent), seen(job_file)]
+    last, progress = "", _throttled(progress)
     with (
         closing(sandbox.start(arguments, writable, [PACKAGE, *readable])) as lines,
         log.open("a", encoding="utf-8") as file,

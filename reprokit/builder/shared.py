@@ -50,8 +50,6 @@ class Address:
 
 @dataclass
 class Shared:
-    """What all the builds of one `Builder` have in common."""
-
     repository: Repository
     recipe: Recipe
     sandbox: Sandbox
@@ -70,7 +68,6 @@ class Shared:
     failures: dict[str, BuildFailed] = field(default_factory=dict)
     submodules: set[str] = field(default_factory=set)
     """Those that builds have needed so far."""
-
     cache_grew: bool = False
     unfit: set[str] = field(default_factory=set)
     """Builds from the store that did not load here."""

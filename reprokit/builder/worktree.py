@@ -46,9 +46,8 @@ def submodules_of(repository: Repository, commit: str, prefix: str = "") -> list
         if not key.endswith(".path") or mode != SUBMODULE_MODE:
             continue
         section, clone = key.removesuffix(".path"), repository.clone
-        url = (clone and git_or_nothing(clone, "config", f"{section}.url")) or config.get(
-            f"{section}.url", ""
-        )
+        own_url = clone and git_or_nothing(clone, "config", f"{section}.url")
+        url = own_url or config.get(f"{section}.url", "")
         kept = clone / "modules" / section.removeprefix("submodule.") if clone else None
         local_copy = kept if kept and kept.is_dir() else None
         found.append(Submodule(prefix + path, pinned, _absolute(url, repository.url), local_copy))

@@ -68,11 +68,8 @@ def entries() -> list[CacheEntry]:
     for kind in KINDS:
         folder = cache_root() / kind
         if kind == "downloads":
-            found += (
-                [CacheEntry(kind, folder, _size(folder, counted), time.time(), True)]
-                if folder.exists()
-                else []
-            )
+            if folder.exists():
+                found.append(CacheEntry(kind, folder, _size(folder, counted), time.time(), complete=True))
             continue
         for path in sorted(folder.glob("*/")):
             with suppress(FileNotFoundError):  # Another run pruned it.
@@ -121,8 +118,7 @@ def _remove(entry: CacheEntry) -> bool:
                 locks.enter_context(entry_lock(entry.path).acquire(blocking=False))
             except (BlockingIOError, Timeout):
                 return False
-        (entry.path / COMPLETE).unlink(
-            missing_ok=True
-        )  # First, so that a kill leaves nothing that looks whole.
+        # The marker goes first, so that a kill leaves nothing that looks whole.
+        (entry.path / COMPLETE).unlink(missing_ok=True)
         shutil.rmtree(entry.path, ignore_errors=True)
     return True

@@ -124,7 +124,6 @@ def uv_variables() -> dict[str, str]:
     certificates = pip.get("cert") or os.environ.get("REQUESTS_CA_BUNDLE")
     # pip's own setting is the more specific: conda, for one, sets SSL_CERT_FILE for every program.
     if certificates and ("cert" in pip or "SSL_CERT_FILE" not in os.environ):
-        variables["SSL_CERT_DIR" if os.path.isdir(certificates) else "SSL_CERT_FILE"] = _location(
-            certificates
-        )
+        place = _location(certificates)
+        variables["SSL_CERT_DIR" if os.path.isdir(place) else "SSL_CERT_FILE"] = place
     return variables

@@ -18,7 +18,9 @@ _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 def named_store(given: str | None) -> str | None:
     """Builds are code, so a store comes from the user's option or variable, and from no file."""
     address = (os.environ.get("REPROKIT_STORE", "") if given is None else given).strip()
-    return address if "://" in address else os.path.abspath(os.path.expanduser(address)) if address else None
+    if not address:
+        return None
+    return address if "://" in address else os.path.abspath(os.path.expanduser(address))
 
 
 def parse_size(text: str) -> int:

@@ -1,5 +1,9 @@
 import os
+from contextlib import ExitStack
+from unittest import mock
 
+from reprokit.builder.commit import CommitBuild, Request
+from reprokit.progress import silent
 from reprokit.runtime.cache import COMPLETE, cache_folder, ensure_entry
 from reprokit.runtime.housekeeping import entries, in_use, prune
 
@@ -21,6 +25,15 @@ def test_half_made_entries_go_whatever_the_size():
     whole, half = entry("builds", "whole", 1), cache_folder("builds", "half")
     assert [removed.path for removed in prune(10**9)] == [half]
     assert whole.exists()
+
+
+def test_the_log_of_a_running_build_is_not_pruned(tmp_path):
+    with ExitStack() as leases:
+        CommitBuild(
+            mock.Mock(), mock.Mock(commit="abc"), mock.Mock(folder=tmp_path), leases, silent, Request()
+        )
+        assert prune(0) == []
+    assert [removed.kind for removed in prune(0)] == ["logs"]
 
 
 def test_the_command_lists_and_prunes_but_keeps_the_record_of_trust(cli):

@@ -71,9 +71,8 @@ def _remove_what_was_generated(build: Path) -> None:
     """
     external = [stamps.parent.parent for stamps in build.rglob("*-stamp") if stamps.parent.parent != build]
     for path in [path for path in build.rglob("*") if not path.is_dir()]:
-        is_kept = {"CMakeFiles", "_deps"} & set(path.relative_to(build).parts) or path.name.startswith(
-            ".ninja_"
-        )
+        folders = set(path.relative_to(build).parts)
+        is_kept = folders & {"CMakeFiles", "_deps"} or path.name.startswith(".ninja_")
         if SHARED_LIBRARY.search(path.name) or not (is_kept or any(map(path.is_relative_to, external))):
             path.unlink()
 

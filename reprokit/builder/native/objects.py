@@ -74,7 +74,7 @@ class Contents:
         return {name: self.hash(name) for name in map(self.name, paths)}
 
     def gist(self, names: Iterable[str]) -> str:
-        """Files whose gist has changed will hardly preprocess alike, so it is not worth trying."""
+        """A hash of the files' code, without comments and directives. If it differs, so will the preprocessed text."""
         own = sorted(name for name in names if not os.path.isabs(name))
         return short_hash([_hash_of_plain_code(os.path.join(self._tree, name)) for name in own])
 

@@ -27,7 +27,7 @@ def answer_of(*command: str) -> str:
 
 
 def describe_tools() -> dict[str, str]:
-    """The version line of each tool that is there. A name with a colon describes something else: see below."""
+    """The version line of each build tool, and entries named `compiler:`, `llvm:`, `sdk:` and `system:`."""
     programs = {
         "c++": (os.environ.get("CXX") or "c++").split()[0],
         "clang": find_clang(),
