@@ -19,13 +19,13 @@ _MOST_KERNELS = 100
 
 
 def quote(text: str, limit: int = _LONGEST_QUOTE) -> str:
-    """On one short line."""
+    """Put text on one line of at most `limit` characters."""
     text = " ".join(plain(text[: limit * 20]).split())
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
 def unblamed(finding: Finding) -> Finding:
-    """For what is worth knowing but cannot have caused this failure."""
+    """Keep a finding that is worth knowing, without blaming it for this failure."""
     return finding.model_copy(update={"points_at": "unknown"})
 
 

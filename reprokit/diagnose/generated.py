@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reprokit.bundle.kernel import Kernel
 from reprokit.bundle.model import Finding
@@ -13,17 +14,32 @@ from reprokit.diagnose.script import PrimFunc
 _LONGEST_SOURCE = 2_000_000
 _SECONDS = 2.0
 _CUT_SHORT = re.compile(r"\[\.\.\. [^\n]{1,60} \.\.\.\]")
+
+
+class _Engine(NamedTuple):
+    """Hardware that a script may ask for without getting it."""
+
+    rule: str
+    name: str
+    request: str
+    """A pattern for the TVMScript that asks for it."""
+    effect: str
+    """What its instructions do, as `cuda/syntax.py` names it."""
+    cause: str
+    advice: str
+
+
 _ENGINES = (
-    (
-        "tma",
+    _Engine(
+        "tma-not-emitted",
         "TMA",
         r"""\bcopy_async\([^\n]{0,400}(?:dispatch=["']tma|\bmbar=)""",
         "bulk-copy",
         "The copy became ordinary loads and stores, or sits in a branch that the compiler proved dead.",
         "Force the TMA variant with dispatch=, which fails loudly, and check the conditions around the copy.",
     ),
-    (
-        "tensor-cores",
+    _Engine(
+        "tensor-cores-not-emitted",
         "tensor cores",
         r"""\bgemm_async\(|\btvm_mma_sync\(|\bptx_mma\(|"meta_schedule\.auto_tensorize": "w?mma""",
         "tensor-core",
@@ -59,13 +75,13 @@ def _findings_in(case: Case, kernel: Kernel, script: list[PrimFunc], budget: Bud
             if finding.rule == "shared-memory-race" and "compute-sanitizer" not in case.bundle.attachments:
                 finding.advice += " To confirm it with racecheck, capture with --tool compute-sanitizer."
             yield finding if has_own_barriers(kernel) and not case.before_any_launch else unblamed(finding)
-    for rule, engine, request, effect, cause, advice in _ENGINES:
-        asked = re.search(request, (kernel.script or "")[:300_000])
-        if asked and source.never_does(effect):
+    for engine in _ENGINES:
+        asked = re.search(engine.request, (kernel.script or "")[:300_000])
+        if asked and source.never_does(engine.effect):
             yield Finding(
-                rule=f"{rule}-not-emitted",
-                summary=f"{quote(kernel.name)} asks for {engine}, and its CUDA has no such instruction",
+                rule=engine.rule,
+                summary=f"{quote(kernel.name)} asks for {engine.name}, and its CUDA has no such instruction",
                 evidence=line_of(asked),
-                cause=cause,
-                advice=advice,
+                cause=engine.cause,
+                advice=engine.advice,
             )

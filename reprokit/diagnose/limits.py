@@ -9,10 +9,8 @@ from reprokit.bundle.targets import architecture, target_kind, target_number
 from reprokit.diagnose.evidence import Case, line_of, quote
 
 MOST_CUDA_THREADS = 1024
-_CUDA_AXES = {
-    **{"threadIdx.x": 1024, "threadIdx.y": 1024, "threadIdx.z": 64},
-    **{"blockIdx.x": 2**31 - 1, "blockIdx.y": 65535, "blockIdx.z": 65535},
-}
+_CUDA_AXES = {"threadIdx.z": 64, "blockIdx.x": 2**31 - 1, "blockIdx.y": 65535, "blockIdx.z": 65535}
+"""The other axes are limited only by the threads of a block."""
 _STATIC_SHARED_KIB = 48
 _SHARED_KIB = {"7.0": 96, "7.5": 64, "8.0": 163, "8.6": 99, "8.7": 163, "8.9": 99, "9.0": 227}
 _SHARED_KIB |= {"10.0": 227, "10.3": 227, "11.0": 227, "12.0": 99, "12.1": 99}
@@ -57,20 +55,22 @@ def static_shared(kernel: Kernel, sizes: Mapping[str, int]) -> Iterator[Finding]
         yield _too_much_shared(sum(sizes.values()), limit, f"__shared__ {evidence}")
 
 
+def _threads(launch: Mapping[str, int | None]) -> int:
+    return math.prod(extent or 1 for axis, extent in launch.items() if axis.startswith("threadIdx"))
+
+
 def _cuda_launch(launch: Mapping[str, int | None], where: str) -> Iterator[Finding]:
     evidence = f"{where}: " + ", ".join(f"{axis} = {extent or '?'}" for axis, extent in launch.items())
-    threads = math.prod(extent or 1 for axis, extent in launch.items() if axis.startswith("threadIdx"))
-    if threads > MOST_CUDA_THREADS:
+    if (threads := _threads(launch)) > MOST_CUDA_THREADS:
         yield too_many_threads(threads, MOST_CUDA_THREADS, evidence)
     for axis, limit in _CUDA_AXES.items():
         extent = launch.get(axis) or 0
-        if extent > limit and limit != MOST_CUDA_THREADS:
+        if extent > limit:
             yield _axis_too_long(axis, extent, limit, evidence)
 
 
 def _stated_limit(kernel: Kernel, launch: Mapping[str, int | None], where: str) -> Iterator[Finding]:
-    threads = math.prod(extent or 1 for axis, extent in launch.items() if axis.startswith("threadIdx"))
-    limit = target_number(kernel, "max_threads_per_block")
+    threads, limit = _threads(launch), target_number(kernel, "max_threads_per_block")
     if limit and threads > limit:
         yield too_many_threads(threads, limit, f"{where}, against the target's max_threads_per_block")
 

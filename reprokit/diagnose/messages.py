@@ -7,7 +7,7 @@ from typing import Literal
 
 from reprokit.bundle.model import Finding
 from reprokit.diagnose.environment import FOREIGN_FFI, foreign_ffi
-from reprokit.diagnose.evidence import Case, line_of, quote
+from reprokit.diagnose.evidence import Case, line_of
 
 
 @dataclass(frozen=True)
@@ -200,7 +200,7 @@ def unsupported_dispatch(case: Case) -> Iterator[Finding]:
     yield Finding(
         rule="unsupported-dispatch",
         summary=f"No implementation of {failed[1]} on {failed[2]} accepts this call",
-        evidence=quote(line_of(reason or failed)),
+        evidence=line_of(reason or failed),
         cause="This release has no variant of that name for the operation."
         if unknown
         else "Every variant that was tried turned down the operands or the target.",

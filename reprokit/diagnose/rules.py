@@ -87,7 +87,7 @@ def with_current_findings(bundle: Bundle) -> Bundle:
 
 
 def _tidy(finding: Finding) -> Finding:
-    """Names from the bundle appear in these, and may be of any length."""
+    """Shorten the summary and the evidence, which quote names of any length from the bundle."""
     return finding.model_copy(
         update={"summary": quote(finding.summary), "evidence": quote(finding.evidence, 400)}
     )

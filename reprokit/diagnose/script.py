@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from reprokit.diagnose.expressions import Budget, Evaluator, Expression, Variable, apply
-from reprokit.source.file import PARSE_ERRORS, Source
+from reprokit.source.file import PARSE_ERRORS, Source, decorators, last_name
 
 _LONGEST_SCRIPT = 300_000
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -65,19 +65,14 @@ def read_functions(script: str | None, budget: Budget) -> list[PrimFunc]:
         return []
     try:
         definitions = Source("", script).all(ast.FunctionDef)
-        return [_PrimFuncReader(node, budget).function for node in definitions if _is_prim_func(node)]
+        prim_funcs = [node for node in definitions if "prim_func" in decorators(node)]
+        return [_PrimFuncReader(node, budget).function for node in prim_funcs]
     except PARSE_ERRORS:
         return []
 
 
-def _is_prim_func(node: ast.FunctionDef) -> bool:
-    return any("prim_func" in ast.unparse(decorator) for decorator in node.decorator_list)
-
-
 def _callee(node: ast.AST | None) -> str:
-    if not isinstance(node, ast.Call):
-        return ""
-    return node.func.attr if isinstance(node.func, ast.Attribute) else getattr(node.func, "id", "")
+    return last_name(node) if isinstance(node, ast.Call) else ""
 
 
 def _items(node: ast.expr) -> list[ast.expr]:
@@ -169,14 +164,8 @@ class _PrimFuncReader:
         """Bind the names of a loop or of thread and block indices."""
         kind, names = _callee(call), [getattr(item, "id", "") for item in _items(target)]
         self.names |= {name: Variable(name, [None]) for name in names}
-        axis = next(
-            (
-                c
-                for c in _constants(call)
-                if isinstance(c, str) and re.fullmatch(r"(?:thread|block)Idx\.[xyz]", c)
-            ),
-            None,
-        )
+        strings = (constant for constant in _constants(call) if isinstance(constant, str))
+        axis = next((text for text in strings if re.fullmatch(r"(?:thread|block)Idx\.[xyz]", text)), None)
         numbers = [argument for argument in call.args if not isinstance(getattr(argument, "value", 0), str)]
         sizes = [self.value(item) for argument in numbers for item in _items(argument)]
         first: Expression = 0

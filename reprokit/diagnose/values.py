@@ -53,7 +53,8 @@ class _Corner(Evaluator):
         return False if 0 in conditions else None if None in conditions else True
 
 
-# Lane, warp and thread indices depend on each other, so they move together.
+# These stand for groups of counters in `early`. Lane, warp and thread indices depend on each other, so they
+# move together.
 _ALL_THREAD_IDS = Variable("thread")
 _EVERY_COUNTER = Variable("all")
 
@@ -91,10 +92,8 @@ def _code(access: Access) -> str:
 
 
 def _float_bits(name: str, argument: Argument) -> Iterator[Finding]:
-    span, size = (
-        _integer_span(argument),
-        {"int32": 4, "uint32": 4, "int64": 8, "uint64": 8}.get(argument.dtype),
-    )
+    span = _integer_span(argument)
+    size = {"int32": 4, "uint32": 4, "int64": 8, "uint64": 8}.get(argument.dtype)
     if not span or not size:
         return
     numbers = [n for n in (*reversed(span), *(argument.values or [])[:256]) if n and isinstance(n, int)]

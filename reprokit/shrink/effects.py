@@ -10,7 +10,7 @@ from reprokit.source.file import Function, Source, decorators, is_kernel, last_n
 from reprokit.source.names import Names
 
 ScopedName = tuple[ast.AST | None, str]
-"""The function or module that holds it, and its name."""
+"""A variable: the function or module that holds it, and its name."""
 
 PROCESS: ScopedName = (None, "the state of the process")
 RANDOMNESS: ScopedName = (None, "the state of the random generators")
@@ -45,7 +45,7 @@ class Effects:
 
 
 def _own_nodes(statement: ast.stmt) -> list[ast.AST]:
-    """Of a compound statement, only what is outside its blocks."""
+    """The nodes of a statement, without those of the statements inside it."""
     nodes: list[ast.AST] = [statement]
     for node in nodes:
         nodes += [child for child in ast.iter_child_nodes(node) if not isinstance(child, _NOT_OWN)]
@@ -90,13 +90,12 @@ def _bound_names(nodes: list[ast.AST]) -> Iterator[str]:
 
 
 class Analysis:
+    """The `effects` of each statement in one file. Imports from outside `own_modules` are libraries."""
+
     def __init__(self, source: Source, own_modules: Collection[str]) -> None:
         self._source = source
-        self.statements = sorted(
-            (node for node in source.nodes if isinstance(node, ast.stmt)),
-            key=lambda node: (node.lineno, node.col_offset),
-        )
-        self._nodes = {statement: _own_nodes(statement) for statement in self.statements}
+        self._statements = source.statements
+        self._nodes = {statement: _own_nodes(statement) for statement in self._statements}
         self._bound = {statement: list(_bound_names(nodes)) for statement, nodes in self._nodes.items()}
         self._scopes: dict[ast.AST, ast.AST] = {}
         self._aliases: dict[ScopedName, set[ScopedName]] = {}
@@ -105,14 +104,14 @@ class Analysis:
         imported = self._names.packages().items()
         self._libraries = {name for name, package in imported if package and package not in own_modules}
         self._values: dict[ScopedName, list[tuple[ast.stmt, ast.AST]]] = {}
-        for statement in self.statements:
+        for statement in self._statements:
             value = getattr(statement, "value", None) or getattr(statement, "iter", None) or statement
             for name in self._bound[statement]:
                 self._values.setdefault(self._variable(statement, name), []).append((statement, value))
         self._harmless: set[str] = set()
         """The script's own functions that change none of their arguments."""
         for _ in range(_DEEPEST_HARMLESS_CALL):
-            self.effects = {statement: self._effects_of(statement) for statement in self.statements}
+            self.effects = {statement: self._effects_of(statement) for statement in self._statements}
             self._charge_callers()
             if self._harmless == (found := self._harmless_functions()):
                 break
@@ -120,7 +119,7 @@ class Analysis:
 
     def _harmless_functions(self) -> set[str]:
         bindings = Counter(name for _, name in self._locals)
-        changing = {variable[0] for statement in self.statements for variable in self.escaping(statement)}
+        changing = {variable[0] for statement in self._statements for variable in self.escaping(statement)}
         return {
             node.name
             for node in ast.iter_child_nodes(self._source.tree)
@@ -244,10 +243,11 @@ class Analysis:
 
     def _charge_callers(self) -> None:
         """Whoever names a function, or its class, may make the changes that its body makes."""
-        before = -1
-        while before != (before := sum(len(effects.changes) for effects in self.effects.values())):
+        has_grown = True
+        while has_grown:
+            has_grown = False
             made: dict[ScopedName, set[ScopedName]] = {}
-            for statement in self.statements:
+            for statement in self._statements:
                 if escaping := self.escaping(statement):
                     function = self.scope(statement)
                     owner = self._source.parents[function]
@@ -256,6 +256,7 @@ class Analysis:
                     made.setdefault(self._variable(named, getattr(named, "name", "")), set()).update(outside)
             for effects in self.effects.values():
                 for variable in effects.reads & made.keys():
+                    has_grown |= not made[variable] <= effects.changes
                     effects.changes |= made[variable]
 
 

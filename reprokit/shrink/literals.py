@@ -3,14 +3,16 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from reprokit.shrink import vocabulary
-from reprokit.source.file import Function, Source, Span, last_name, text_of
+from reprokit.source.file import Function, Source, Span, defaults_of, last_name, parametrized_names, text_of
 
 Role = Literal["named", "shape", "extent", "other", "setting"]
+"""A `named` number is bound to a name, a `shape` is one of an array's sizes, and an `extent` is a loop's.
+A `setting`, such as a seed or an axis, is never a size."""
 
 LARGEST_SIZE = 1 << 48
 
@@ -37,7 +39,7 @@ class NumberInCode:
     repeat: int = 0
     """How many equal numbers come before it in the same shape."""
     in_loops: bool = False
-    """In a kernel whose indexing is written by hand, where nothing checks a shape against its loops."""
+    """It is in a kernel whose indexing is written by hand, where nothing checks a shape against the loops."""
 
 
 @dataclass(frozen=True)
@@ -76,33 +78,25 @@ def own_functions(sources: Sequence[Source]) -> dict[str, Function]:
     return found
 
 
-def parametrized_names(call: ast.AST) -> list[str]:
-    """The names in `pytest.mark.parametrize(names, cases)`; none for any other node."""
-    if not (isinstance(call, ast.Call) and last_name(call) == "parametrize" and len(call.args) > 1):
-        return []
-    names = call.args[0]
-    listed = [text_of(name) or "" for name in names.elts] if isinstance(names, ast.Tuple | ast.List) else []
-    return listed or re.findall(r"\w+", text_of(names) or "")
+class NumberReader:
+    """Finds the numbers in one file. `functions` are the reproducer's own, from all of its files."""
 
-
-class Reader:
     def __init__(self, source: Source, functions: dict[str, Function]) -> None:
         self._source = source
         self._parents = source.parents
         self._functions = functions
 
     def numbers(self) -> list[NumberInCode]:
-        return sorted(self._numbers_in(self._source.tree), key=lambda number: number.span)
-
-    def _numbers_in(self, root: ast.AST) -> Iterator[NumberInCode]:
-        waiting = [root]
+        found = []
+        waiting: list[ast.AST] = [self._source.tree]
         while waiting:
             node = waiting.pop()
             if isinstance(node, ast.expr) and (number := self._number(node)):
-                yield number
+                found.append(number)
             # Positions inside an f-string are wrong before Python 3.12.
             elif not isinstance(node, ast.JoinedStr):
                 waiting += ast.iter_child_nodes(node)
+        return sorted(found, key=lambda number: number.span)
 
     def _number(self, node: ast.expr) -> NumberInCode | None:
         value, span = self._value_and_span(node)
@@ -236,7 +230,7 @@ class Reader:
             case ast.For(target=target) if node is parent.iter and indices:
                 return _unpacked(target, indices[1:])
             case ast.arguments():
-                return _default_of(parent, node), indices
+                return next((arg.arg for arg, value in defaults_of(parent) if value is node), None), indices
             case ast.Dict() if node in parent.values and self._is_own_table(parent):
                 return text_of(parent.keys[parent.values.index(node)]), indices
             case ast.keyword():
@@ -291,12 +285,3 @@ def _unpacked(target: ast.expr, indices: tuple[int, ...]) -> tuple[str | None, t
     while isinstance(target, ast.Tuple | ast.List) and indices and indices[0] < len(target.elts):
         target, indices = target.elts[indices[0]], indices[1:]
     return last_name(target) if isinstance(target, ast.Name | ast.Attribute) else None, indices
-
-
-def _default_of(arguments: ast.arguments, default: ast.expr) -> str | None:
-    positional = [*arguments.posonlyargs, *arguments.args]
-    pairs = [
-        *zip(reversed(positional), reversed(arguments.defaults), strict=False),
-        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    ]
-    return next((argument.arg for argument, value in pairs if value is default), None)

@@ -12,8 +12,17 @@ from collections.abc import Iterator, Sequence
 from reprokit.bundle.failure import Frame
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.shrink import trimming
-from reprokit.shrink.statements import lines_of, text_without
-from reprokit.source.file import Function, Source, decorators, is_kernel, last_name, python_sources, text_of
+from reprokit.source.edits import without_statements
+from reprokit.source.file import (
+    Function,
+    Source,
+    decorators,
+    is_kernel,
+    last_name,
+    lines_of,
+    python_sources,
+    text_of,
+)
 
 LEAST_LINES_CUT = 40
 """A smaller cut is not worth a run of its own; pruning makes it later."""
@@ -36,7 +45,7 @@ def cuts(reproducer: Reproducer, frames: Sequence[Frame]) -> list[Reproducer]:
     found: list[Reproducer] = []
     for helpers_too in (True, False):
         gone = _unreached(sources, set(others), asked, failing, helpers_too=helpers_too)
-        files = {source.path: text_without(source, gone) for source in sources}
+        files = {source.path: without_statements(source, gone) for source in sources}
         cut = reproducer.model_copy(update={"files": reproducer.files | files})
         if _length(reproducer) - _length(cut) >= LEAST_LINES_CUT:
             cut = trimming.without_unused_files(cut) if helpers_too else cut
@@ -74,7 +83,7 @@ def _unreached(
     waiting: list[ast.stmt] = []
     for source in sources:
         for node in source.tree.body:
-            names = _defined_names(node) if helpers_too and _stands_alone(source, node) else []
+            names = _defined_names(node) if helpers_too and source.has_own_lines(node) else []
             if names and asked.isdisjoint(names) and not _holds(source, node, failing):
                 gone.add(node)
                 for name in names:
@@ -95,14 +104,8 @@ def _unreached(
     return gone
 
 
-def _stands_alone(source: Source, node: ast.stmt) -> bool:
-    """Statements are cut by whole lines, so it must not share one."""
-    after = source.text[source.span(node)[1] : source.offset((node.end_lineno or 0) + 1)]
-    return node.col_offset == 0 and not after.strip().startswith(";")
-
-
 def _defined_names(node: ast.stmt) -> list[str]:
-    """Empty unless all that the statement does is to define these names."""
+    """The names that a statement defines, or none if it may do more than define them."""
     names = []
     if isinstance(node, Function | ast.ClassDef):
         keywords = (each.arg for wrap in node.decorator_list for each in getattr(wrap, "keywords", ()))

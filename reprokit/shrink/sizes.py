@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.search.shapes.search import Axis, Shape
 from reprokit.shrink import config_files, vocabulary
-from reprokit.shrink.literals import NumberInCode, Reader, own_functions
+from reprokit.shrink.literals import NumberInCode, NumberReader, own_functions
 from reprokit.source.edits import splice
 from reprokit.source.file import Source, Span, last_name, python_sources, text_of
 
@@ -38,6 +38,7 @@ class Size:
     literal: bool = False
     """The script writes the number out wherever it uses it, so reprokit made up the name."""
     aliases: set[str] = field(default_factory=set)
+    """Every name by which `--param` may refer to it."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Sizes:
     strays: list[NumberInCode]
     """The numbers in the code that no size moves."""
     hand_indexed: bool
+    """Some kernel's loops and indices are written by hand."""
 
     @property
     def shape(self) -> Shape:
@@ -87,7 +89,7 @@ def find_sizes(reproducer: Reproducer, wanted: Collection[str] = ()) -> Sizes:
     """
     sources = python_sources(reproducer.files, reproducer.command)
     functions = own_functions(sources)
-    readers = {source: Reader(source, functions) for source in sources}
+    readers = {source: NumberReader(source, functions) for source in sources}
     numbers = [number for reader in readers.values() for number in reader.numbers()]
 
     def is_wanted(name: str) -> bool:
@@ -139,9 +141,9 @@ def _indices(name: str) -> list[str]:
 class _Uses:
     """How the code uses each name, which tells `RED = 2` in `axis=RED` from a size."""
 
-    def __init__(self, readers: dict[Source, Reader]) -> None:
+    def __init__(self, readers: dict[Source, NumberReader]) -> None:
         self.strings = {text for source in readers for node in source.nodes if (text := text_of(node))}
-        self._reads: dict[str, list[tuple[Source, Reader, ast.expr]]] = defaultdict(list)
+        self._reads: dict[str, list[tuple[Source, NumberReader, ast.expr]]] = defaultdict(list)
         for source, reader in readers.items():
             for node in source.nodes:
                 if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):

@@ -156,23 +156,20 @@ def spelt_out(sizes: Sizes) -> list[int]:
     128, or 128 beside `127 - i`. Moving one would leave a kernel that reads out of bounds."""
     in_loops = [number for number in sizes.strays if number.in_loops]
     numbers = {number.value for number in in_loops}
-    extents = Counter(number.value for number in in_loops if number.role == "extent" and number.value > 1)
-    for size in sizes.sizes:
-        extents[size.value] += 1 if size.literal else 0
+    stray_extents = [number.value for number in in_loops if number.role == "extent" and number.value > 1]
+    extents = Counter([*stray_extents, *(size.value for size in sizes.sizes if size.literal)])
     fractions = {
         node.value
         for source in sizes.sources
-        for node in source.nodes
-        if isinstance(node, ast.Constant) and isinstance(node.value, float) and source.in_kernel(node)
+        for node in source.all(ast.Constant)
+        if isinstance(node.value, float) and source.in_kernel(node)
     }
-    stray_extents = {number.value for number in in_loops if number.role == "extent" and number.value > 1}
-
     values = Counter(sizes.shape)
 
     def is_derived_from(value: int) -> bool:
         tiled = any(
             extents[count] > (count == tile) and count != value
-            for tile in stray_extents
+            for tile in set(stray_extents)
             for count in (value // tile, -(-value // tile))
         )
         flattened = any(
@@ -194,8 +191,8 @@ def expects_fixed_numbers(sizes: Sizes) -> bool:
     for source in sizes.sources:
         bound = {
             node.targets[0].id: node.value
-            for node in source.nodes
-            if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name)
+            for node in source.all(ast.Assign)
+            if isinstance(node.targets[0], ast.Name)
         }
         for side in (side for node in source.nodes for side in _compared(source, node)):
             numbers = _literals_alone(bound.get(side.id, side) if isinstance(side, ast.Name) else side)

@@ -6,21 +6,19 @@ kernel call or the reference that it compares, and no name is left unbound beyon
 
 import ast
 import bisect
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from pathlib import PurePosixPath
 
 from reprokit.bundle.failure import Frame
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.shrink.effects import RANDOMNESS, Analysis, ScopedName
-from reprokit.source.file import Function, Source, decorators, python_sources, text_of
+from reprokit.source.edits import without_statements
+from reprokit.source.file import Function, decorators, lines_of, python_sources, text_of
 
 _STRUCTURAL = (ast.Return, ast.Raise, ast.Break, ast.Continue, ast.Pass, ast.Global, ast.Nonlocal)
 _line = attrgetter("lineno")
-_HEADER = re.compile(r"#!|#.*coding[:=]")
 
 
 class Statements:
@@ -38,7 +36,7 @@ class Statements:
         own_modules = {part.removesuffix(".py") for path in reproducer.files for part in path.split("/")}
         sources = python_sources(reproducer.files, reproducer.command)
         self._analyses = {source: Analysis(source, own_modules) for source in sources}
-        self._source = {node: source for source in sources for node in self._analyses[source].statements}
+        self._source = {node: source for source in sources for node in source.statements}
         self._statements = list(self._source)
         self._blocks = {
             statement: block
@@ -49,10 +47,10 @@ class Statements:
             for statement in block
         }
         self._readers: dict[ScopedName, dict[ast.AST, list[ast.stmt]]] = defaultdict(dict)
-        """By the function or module that they are in, and in the order written."""
+        """The statements that read each variable, by the function or module that they are in."""
         self._member_readers: dict[str, list[ast.stmt]] = defaultdict(list)
         self._takeovers: dict[tuple[ast.stmt, ScopedName], list[ast.stmt]] = defaultdict(list)
-        """In the block that starts with a statement, those that bind a variable anew, or read and change it."""
+        """The statements that bind a variable anew, or read and change it. A block's key is its first statement."""
         for analysis in self._analyses.values():
             for statement, effects in analysis.effects.items():
                 for variable in effects.reads:
@@ -99,19 +97,21 @@ class Statements:
 
     def without(self, numbers: Iterable[int]) -> Reproducer:
         gone = {self._statements[number] for number in numbers}
-        files = {source.path: text_without(source, gone) for source in self._analyses}
+        files = {source.path: without_statements(source, gone) for source in self._analyses}
         return self._reproducer.model_copy(update={"files": {**self._reproducer.files, **files}})
 
     def _running(self, frame: Frame) -> Iterator[ast.stmt]:
-        for source, analysis in self._analyses.items():
+        for source in self._analyses:
             if frame.origin == "script" and PurePosixPath(frame.file) == PurePosixPath(source.path):
-                yield from (node for node in analysis.statements if frame.line in lines_of(node))
+                yield from (node for node in source.statements if frame.line in lines_of(node))
 
     def _holder(self, statement: ast.stmt) -> ast.AST:
+        """The compound statement, or else the module, whose block holds `statement`."""
         above = self._source[statement].ancestors(statement)
         return next(node for node in above if isinstance(node, ast.stmt | ast.Module))
 
     def _dragged_by(self, statement: ast.stmt) -> list[ast.AST]:
+        """What must go at once if `statement` goes. The module is among them if it cannot go at all."""
         if statement not in self._drags:
             source = self._source[statement]
             dragged: list[ast.AST] = [*_inner_statements(statement), *self._dependants(statement)]
@@ -123,15 +123,9 @@ class Statements:
         return self._drags[statement]
 
     def _is_separable(self, statement: ast.stmt) -> bool:
+        """Whether it can go while the statement around it stays."""
         source, holder = self._source[statement], self._holder(statement)
-        start, end = source.span(statement)
-        before = source.text[source.offset(statement.lineno) : start]
-        after = source.text[end : source.offset((statement.end_lineno or 0) + 1)]
-        if (
-            before.strip()
-            or not re.fullmatch(r"[\s;]*(#.*\s*)?", after)
-            or source.text.startswith("elif", start)
-        ):
+        if not source.has_own_lines(statement) or source.text.startswith("elif", source.span(statement)[0]):
             return False
         is_docstring = isinstance(statement, ast.Expr) and text_of(statement.value) is not None
         if is_docstring or isinstance(statement, _STRUCTURAL):
@@ -194,33 +188,3 @@ def _inner_statements(node: ast.AST) -> Iterator[ast.stmt]:
             yield child
         elif isinstance(child, ast.ExceptHandler | ast.match_case):
             yield from child.body
-
-
-def lines_of(statement: ast.stmt) -> range:
-    first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
-    return range(first, (statement.end_lineno or first) + 1)
-
-
-def text_without(source: Source, gone: Collection[ast.AST]) -> str:
-    """A statement takes with it the comment just above it, and the blank lines that set it apart."""
-    lines = source.lines
-    ends = {node.end_lineno for node in source.all(ast.stmt)}
-    cut: set[int] = set()
-    for node in source.all(ast.stmt):
-        if node in gone:
-            cut.update(line - 1 for line in lines_of(node))
-            start = above = lines_of(node).start - 1
-            while above and above not in ends and lines[above - 1].lstrip().startswith("#"):
-                above -= 1
-            # A comment at the top is about the file.
-            if above:
-                cut.update(index for index in range(above, start) if not _HEADER.match(lines[index]))
-    kept: list[str] = []
-    for is_gap, run in groupby(range(len(lines)), lambda index: index in cut or not lines[index].strip()):
-        indices = list(run)
-        if is_gap and cut.intersection(indices):
-            blanks = [list(some) for is_cut, some in groupby(indices, cut.__contains__) if not is_cut]
-            at_an_end = not kept or indices[-1] == len(lines) - 1 or kept[-1].rstrip().endswith(":")
-            indices = [] if at_an_end else max(blanks[:1] + blanks[-1:], key=len, default=[])
-        kept += [lines[index] for index in indices]
-    return "".join(kept)

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from reprokit.bundle.reproducer import Reproducer
-from reprokit.shrink.literals import parametrized_names
 from reprokit.source.edits import splice
-from reprokit.source.file import Source, Span, python_sources
+from reprokit.source.file import Source, Span, parametrized_names, python_sources
 
 MOST_CASES_TRIED = 16
 
@@ -31,8 +30,8 @@ def single_cases(reproducer: Reproducer) -> list[list[Reproducer]]:
     """For each `parametrize` with several cases, the reproducer with each one of them alone."""
     found = []
     for source in python_sources(reproducer.files, reproducer.command):
-        for node in source.nodes:
-            cases = node.args[1] if isinstance(node, ast.Call) and parametrized_names(node) else None
+        for call in source.all(ast.Call):
+            cases = call.args[1] if parametrized_names(call) else None
             if isinstance(cases, ast.List) and len(cases.elts) > 1:
                 spans = [source.span(case) for case in cases.elts]
                 alone = (_cuts_keeping(spans, [index]) for index in range(min(len(spans), MOST_CASES_TRIED)))
@@ -43,12 +42,11 @@ def single_cases(reproducer: Reproducer) -> list[list[Reproducer]]:
 def without_unused_imports(reproducer: Reproducer) -> Reproducer:
     """Drop the unused names from imports that also bring a used one."""
     for source in python_sources(reproducer.files, reproducer.command):
-        used = {node.id for node in source.nodes if isinstance(node, ast.Name)}
-        used |= {node.arg for node in source.nodes if isinstance(node, ast.arg)}
+        used = {node.id for node in source.all(ast.Name)} | {node.arg for node in source.all(ast.arg)}
         others = [text for path, text in reproducer.files.items() if path != source.path]
         if any(_mentions(text, PurePosixPath(source.path).stem) for text in others):
             continue
-        cuts = [cut for node in source.nodes for cut in _unused_names(source, node, used)]
+        cuts = [cut for node in source.statements for cut in _unused_names(source, node, used)]
         reproducer = _edited(reproducer, source, cuts)
     return reproducer
 

@@ -1,14 +1,16 @@
-"""Changes to Python source at `ast` positions. Everything else, line numbers included, stays as it was."""
+"""Changes to Python source at `ast` positions. The text around them stays as it was."""
 
 import ast
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from itertools import groupby
 
-from reprokit.source.file import Placed, Source, Span
+from reprokit.source.file import Placed, Source, Span, lines_of
 
 _GAP = r"(?:[\s()\\]|#[^\r\n]*)*"
 _COMMA_AFTER = re.compile(r"[ \t]*,[ \t]*")
 _COMMA_BEFORE = re.compile(r",[ \t]*\Z")
+_HEADER = re.compile(r"#!|#.*coding[:=]")
 
 
 def splice(text: str, edits: Mapping[Span, str] | Iterable[tuple[Span, str]]) -> str:
@@ -23,8 +25,33 @@ def splice(text: str, edits: Mapping[Span, str] | Iterable[tuple[Span, str]]) ->
     return "".join([*pieces, text[done:]])
 
 
+def without_statements(source: Source, gone: Collection[ast.AST]) -> str:
+    """Cut whole statements, each with the comment just above it and the blank lines that set it apart."""
+    lines = source.lines
+    ends = {node.end_lineno for node in source.all(ast.stmt)}
+    cut: set[int] = set()
+    for node in source.all(ast.stmt):
+        if node in gone:
+            cut.update(line - 1 for line in lines_of(node))
+            start = above = lines_of(node).start - 1
+            while above and above not in ends and lines[above - 1].lstrip().startswith("#"):
+                above -= 1
+            # A comment at the top is about the file.
+            if above:
+                cut.update(index for index in range(above, start) if not _HEADER.match(lines[index]))
+    kept: list[str] = []
+    for is_gap, run in groupby(range(len(lines)), lambda index: index in cut or not lines[index].strip()):
+        indices = list(run)
+        if is_gap and cut.intersection(indices):
+            blanks = [list(some) for is_cut, some in groupby(indices, cut.__contains__) if not is_cut]
+            at_an_end = not kept or indices[-1] == len(lines) - 1 or kept[-1].rstrip().endswith(":")
+            indices = [] if at_an_end else max(blanks[:1] + blanks[-1:], key=len, default=[])
+        kept += [lines[index] for index in indices]
+    return "".join(kept)
+
+
 class Edits:
-    """Collects changes to one file, and applies them together."""
+    """Collects changes to one file, and applies them together. Line numbers stay as they were."""
 
     def __init__(self, source: Source) -> None:
         self._file, self.source = source, source.text
@@ -49,7 +76,7 @@ class Edits:
         self.replace_span(self.start(node), self.end(node), text)
 
     def replace_span(self, start: int, end: int, text: str) -> None:
-        """With as many lines as before."""
+        """Line breaks in the old text become continuation lines, so later lines keep their numbers."""
         self.put(start, end, "\\\n" * self.source.count("\n", start, end) + text)
 
     def rename_attribute(self, node: ast.Attribute, word: str) -> None:

@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any, TypeVar
 
@@ -47,6 +47,11 @@ class Source:
             self._by_kind[kind] = [node for node in self.nodes if isinstance(node, kind)]
         return list(self._by_kind[kind])
 
+    @cached_property
+    def statements(self) -> list[ast.stmt]:
+        """Every statement at any depth, in the order written."""
+        return sorted(self.all(ast.stmt), key=lambda node: (node.lineno, node.col_offset))
+
     def offset(self, line: int, column: int = 0) -> int:
         """`ast` counts columns in bytes of UTF-8."""
         before = self.lines[line - 1].encode()[:column].decode(errors="ignore") if column else ""
@@ -55,6 +60,13 @@ class Source:
     def span(self, node: Placed) -> Span:
         assert node.end_lineno is not None and node.end_col_offset is not None
         return self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
+
+    def has_own_lines(self, statement: ast.stmt) -> bool:
+        """Whether only a comment shares a line with the statement, so that it can be cut by whole lines."""
+        start, end = self.span(statement)
+        before = self.text[self.offset(statement.lineno) : start]
+        after = self.text[end : self.offset((statement.end_lineno or 0) + 1)]
+        return not before.strip() and bool(re.fullmatch(r"[\s;]*(#.*\s*)?", after))
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
@@ -66,7 +78,7 @@ class Source:
         return {name for up in decorated for name in decorators(up)}
 
     def in_kernel(self, node: ast.AST) -> bool:
-        """In TVMScript, which TVM parses and Python does not run."""
+        """Whether the node is in TVMScript, which TVM parses and Python does not run."""
         return bool(self.decorators_around(node) & _KERNEL_DECORATORS)
 
 
@@ -80,7 +92,7 @@ def parse(text: str, path: str = "") -> Source | None:
 
 
 def python_sources(files: Mapping[str, str], command: Iterable[str] = ()) -> list[Source]:
-    """Those of `files` that are Python that this interpreter can parse, the ones in `command` first."""
+    """Parse the Python files, those that `command` names first. A file that does not parse is left out."""
     named = {word.partition("::")[0].removeprefix("./") for word in command}
     paths = [path for path in files if path.endswith(".py") or re.match(r"#!.*python", files[path])]
     paths.sort(key=lambda path: path not in named)
@@ -114,3 +126,28 @@ def is_kernel(node: ast.AST) -> bool:
 
 def text_of(node: ast.AST | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def lines_of(statement: ast.stmt) -> range:
+    """The line numbers of a statement, with its decorators and its body."""
+    first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+    return range(first, (statement.end_lineno or first) + 1)
+
+
+def defaults_of(signature: ast.arguments) -> list[tuple[ast.arg, ast.expr]]:
+    """Each parameter that has a default, with that default."""
+    positional = [*signature.posonlyargs, *signature.args]
+    pairs = [
+        *zip(reversed(positional), reversed(signature.defaults), strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    ]
+    return [(parameter, default) for parameter, default in pairs if default]
+
+
+def parametrized_names(call: ast.AST) -> list[str]:
+    """The names in `pytest.mark.parametrize(names, cases)`; none for any other node."""
+    if not (isinstance(call, ast.Call) and last_name(call) == "parametrize" and len(call.args) > 1):
+        return []
+    names = call.args[0]
+    listed = [text_of(name) or "" for name in names.elts] if isinstance(names, ast.Tuple | ast.List) else []
+    return listed or re.findall(r"\w+", text_of(names) or "")

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reprokit.probe.porting_check import may_ask
-from reprokit.source.file import Source
+from reprokit.source.file import Source, defaults_of, parametrized_names
 
 Scoping = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Import = ast.Import | ast.ImportFrom
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _Scope = Scoping | ast.ClassDef | _Comprehension
 _Binder = Import | _Scope | ast.Name | ast.arg | ast.ExceptHandler | ast.pattern
-_DEEPEST_TRAIL = 12
+_MOST_ALIASES_FOLLOWED = 12
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Names:
         return scope
 
     def bindings(self, name: str, at: ast.AST) -> list[Binding]:
-        """In the order written."""
+        """Every place that gives this variable a value, in the order written."""
         return self._bindings.get((self.scope_of(name, at), name), [])
 
     @property
@@ -139,7 +139,7 @@ class Names:
     def meaning(self, name: str, at: ast.AST, depth: int = 0) -> tuple[str, Import] | None:
         """The dotted name that a word stands for there, and the import that it comes from."""
         binding = self._current(name, at)
-        if binding is None or depth > _DEEPEST_TRAIL:
+        if binding is None or depth > _MOST_ALIASES_FOLLOWED:
             return None
         if binding.path and isinstance(binding.node, Import):
             return binding.path, binding.node
@@ -157,7 +157,7 @@ class Names:
         return use if may_ask(use.path) else None
 
     def path(self, node: ast.expr) -> str:
-        """Empty unless the expression is a name in TVM."""
+        """The dotted name in TVM that an expression stands for, or "" if it is no such name."""
         use = self.use(node)
         return use.path if use else ""
 
@@ -245,7 +245,7 @@ class Names:
         return fallback
 
     def _is_fallback(self, binding: Binding) -> bool:
-        return any(isinstance(parent, ast.ExceptHandler) for parent, _ in self.ancestry(binding.node))
+        return any(isinstance(up, ast.ExceptHandler) for up in self.source.ancestors(binding.node))
 
     def _longest_use(self, name: ast.Name) -> Use | None:
         node: ast.expr = name
@@ -281,24 +281,20 @@ class Names:
         return Binding(name)
 
     def _given(self, binding: Binding) -> list[ast.expr]:
+        """What a binding assigns. For a parameter, that is its default and what callers pass."""
         if not isinstance(parameter := binding.node, ast.arg):
             return [binding.value] if binding.value else []
         function = self.scope(parameter)
         if not isinstance(function, ast.FunctionDef):
             return []
-        signature = function.args
-        positional = signature.posonlyargs + signature.args
-        pairs = [
-            *zip(reversed(positional), reversed(signature.defaults), strict=False),
-            *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
-        ]
+        positional, pairs = function.args.posonlyargs + function.args.args, defaults_of(function.args)
         for call in self.all(ast.Call):
             if isinstance(call.func, ast.Name) and call.func.id == function.name:
                 pairs += zip(positional, call.args, strict=False)
                 pairs += [(parameter, each.value) for each in call.keywords if each.arg == parameter.arg]
-            elif call in function.decorator_list and _parametrizes(call, parameter.arg):
+            elif call in function.decorator_list and parameter.arg in parametrized_names(call):
                 pairs.append((parameter, call.args[1]))
-        return [value for each, value in pairs if each is parameter and value]
+        return [value for each, value in pairs if each is parameter]
 
 
 def _position(node: ast.AST) -> tuple[int, int]:
@@ -316,8 +312,3 @@ def _is_none(node: ast.expr | None) -> bool:
 def _gives_up(handler: ast.ExceptHandler) -> bool:
     last = handler.body[-1]
     return isinstance(last, ast.Raise) or "exit(" in ast.unparse(last)
-
-
-def _parametrizes(call: ast.Call, name: str) -> bool:
-    is_mark = isinstance(call.func, ast.Attribute) and call.func.attr == "parametrize"
-    return is_mark and len(call.args) > 1 and name in ast.unparse(call.args[0])

@@ -4,7 +4,7 @@ import ast
 import re
 from functools import cached_property, lru_cache
 
-from reprokit.source.file import Source, is_kernel, parse
+from reprokit.source.file import Source, is_kernel, lines_of, parse
 from reprokit.source.names import Names
 
 _LEAVES = re.compile(r"return\b|continue\b|break\b|(\w+\.)?_?exit\(")
@@ -12,27 +12,26 @@ _BRANCHES = ast.If | ast.For | ast.While | ast.Match
 
 
 class Outline:
-    """Empty for a file that is not Python."""
+    """The statements of one file. A file that is not Python has none."""
 
     def __init__(self, text: str) -> None:
         self.source = parse(text) or Source("", "")
-        self.statements = sorted(self.source.all(ast.stmt), key=lambda node: (node.lineno, node.col_offset))
+        self.statements = self.source.statements
         # Later statements are the inner ones, as in `if wrong: raise Error`.
         self._by_line = {line: node for node in self.statements for line in self.lines(node)}
 
     @staticmethod
     def lines(node: ast.stmt) -> range:
-        """Of a compound statement, only its decorators and its heading."""
-        first = min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", []))])
+        """The line numbers of a statement. Those of a compound statement leave out its body."""
         body = getattr(node, "body", None) or [case.pattern for case in getattr(node, "cases", [])]
         last = max(node.lineno, body[0].lineno - 1) if body else node.end_lineno or node.lineno
-        return range(first, last + 1)
+        return range(lines_of(node).start, last + 1)
 
     def at(self, line: int | None) -> ast.stmt | None:
         return self._by_line.get(line or 0)
 
     def text(self, node: ast.stmt) -> str:
-        """On one line. Of a compound statement, only the first line."""
+        """The code of a statement on one line. A compound statement gives only its first line."""
         if hasattr(node, "body") or hasattr(node, "cases"):
             return self.source.lines[node.lineno - 1].strip()
         return " ".join(self.source.text[slice(*self.source.span(node))].split())
@@ -48,7 +47,7 @@ class Outline:
         return any(isinstance(up, ast.FunctionDef) and is_kernel(up) for up in self.source.ancestors(node))
 
     def _enclosing(self, node: ast.AST) -> list[ast.AST]:
-        """Innermost first, up to the function."""
+        """The nodes around `node`, innermost first, up to the function that holds it."""
         found = []
         for parent in self.source.ancestors(node):
             if isinstance(parent, ast.FunctionDef | ast.AsyncFunctionDef | ast.Module):

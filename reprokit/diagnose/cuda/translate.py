@@ -90,13 +90,9 @@ class Translator:
                 return self.binary(node)
             case "unary_expression":
                 sign, operand = self.text(node, 1), self.field(node, "argument")
-                return (
-                    apply(sign, operand)
-                    if sign in "!~"
-                    else apply(sign, 0, operand)
-                    if sign in "+-"
-                    else None
-                )
+                if sign in "!~":
+                    return apply(sign, operand)
+                return apply(sign, 0, operand) if sign in "+-" else None
             case "conditional_expression":
                 condition = self.field(node, "condition")
                 yes = self.field_if(condition, node, "consequence")
@@ -202,10 +198,8 @@ class Translator:
 
     def call(self, node: Node) -> Expression:
         name = self.text(node.child_by_field_name("function"), 200)
-        helper, effects = (
-            self.function.source.helpers.get(name, Helper()),
-            self.function.source.effects_of(name),
-        )
+        source = self.function.source
+        helper, effects = source.helpers.get(name, Helper()), source.effects_of(name)
         arguments = []
         for position, argument in enumerate(parts(node.child_by_field_name("arguments"))):
             if position in helper.outputs:
