@@ -8,6 +8,14 @@ from reprokit.bundle.versions import FFI
 from reprokit.diagnose.evidence import Case, line_of
 
 _INNERMOST_LINES = 8
+_SYSTEM_FRAME = re.compile(
+    r"\b(?:lib(?:c|m|pthread|stdc\+\+|gcc_s)\.so|ld-linux|sysdeps/|nptl/|malloc/|stdlib/)"
+)
+"""A crash in `memcpy`, `free` or `abort` belongs to whoever called it."""
+
+
+def _innermost_frames(case: Case) -> list[str]:
+    return (case.bundle.failure.native_stack or "")[:20_000].splitlines()[:_INNERMOST_LINES]
 
 
 def poisoned_context(case: Case) -> Iterator[Finding]:
@@ -33,8 +41,9 @@ def poisoned_context(case: Case) -> Iterator[Finding]:
 def crash_inside_ffi(case: Case) -> Iterator[Finding]:
     """TVM's wheels accept later releases of the ffi than they were built with, and not all of those fit."""
     failure, ffi = case.bundle.failure, case.bundle.environment.packages.get(FFI)
-    innermost = (failure.native_stack or "")[:20_000].splitlines()[:_INNERMOST_LINES]
-    match = re.search(r"libtvm_ffi\.\w{1,5}", "\n".join(innermost))
+    # Every call into TVM or a kernel goes through the ffi, so only the innermost frame counts.
+    innermost = next((line for line in _innermost_frames(case) if not _SYSTEM_FRAME.search(line)), "")
+    match = re.search(r"libtvm_ffi\.\w{1,5}", innermost)
     if ffi and match and failure.kind == "crash" and not case.device_fault:
         yield Finding(
             rule="ffi-mismatch",
@@ -58,7 +67,7 @@ def host_crash(case: Case) -> Iterator[Finding]:
             advice="Look for the process in the system log, and watch memory while the kernel compiles.",
         )
         return
-    top = "\n".join((failure.native_stack or "")[:20_000].splitlines()[:_INNERMOST_LINES])
+    top = "\n".join(_innermost_frames(case))
     if match := re.search(
         r"lib(?:cuda|cudart|nvrtc|nvJitLink|nvidia-\w{1,30}|MLIR\w{0,40})\.so|\bmlir::", top
     ):

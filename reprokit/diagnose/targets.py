@@ -14,15 +14,22 @@ def _known_gpus(environment: Environment) -> list[Gpu]:
     return gpus[:64] if all(len(leading_numbers(gpu.capability)) == 2 for gpu in gpus) else []
 
 
+def _failed_on_the_gpu(case: Case) -> bool:
+    """Compiling for another machine is fine until the kernel is loaded, and many scripts never load it."""
+    says_so = case.find(r"CUDA_ERROR|CUDA ?[Ee]rror|CUDA: |cudaError|no kernel image")
+    return not case.before_any_launch and bool(
+        case.bundle.failure.stage == "launch" or case.crashed or says_so
+    )
+
+
 def wrong_gpu(case: Case) -> Iterator[Finding]:
     gpus = _known_gpus(case.bundle.environment)
     for kernel in case.bundle.kernels if gpus else []:
         built_for = architecture(kernel)
         if built_for and not any(built_for.runs_on(leading_numbers(gpu.capability)) for gpu in gpus):
             have = ", ".join(dict.fromkeys(f"{gpu.name} (capability {gpu.capability})" for gpu in gpus))
-            # Compiling for another machine is fine until the kernel is loaded.
             finding = _built_for_another(quote(f"{kernel.name} is built for {built_for}; found {have}"))
-            yield unblamed(finding) if case.before_any_launch else finding
+            yield finding if _failed_on_the_gpu(case) else unblamed(finding)
             return
     if match := case.find(r"no kernel image|CUDA_ERROR_NO_BINARY_FOR_GPU"):
         yield _built_for_another(line_of(match))

@@ -93,3 +93,32 @@ def test_a_crash_inside_the_ffi(findings_of, library, reported):
     failure = {"kind": "crash", "type": "SIGSEGV", "native_stack": f"#0 tvm::Walk() () from {library}"}
     findings = findings_of(failure, environment={"packages": {FFI: "0.1.16"}})
     assert [finding.rule for finding in findings] == ["ffi-mismatch"] * reported
+
+
+@pytest.mark.parametrize(
+    ("frames", "reported"),
+    [
+        (["free () from libc.so.6", "?? () from libtvm_ffi.so"], True),
+        (["tvm::Walk() () from libtvm_compiler.so", "?? () from libtvm_ffi.so"], False),
+        (["main_compute_ ()", "?? () from libtvm_ffi.so"], False),
+    ],
+)
+def test_the_ffi_is_not_blamed_for_the_code_that_it_calls(findings_of, frames, reported):
+    stack = "".join(f"#{number} {frame}\n" for number, frame in enumerate(frames))
+    failure = {"kind": "crash", "type": "SIGSEGV", "native_stack": stack}
+    findings = findings_of(failure, environment={"packages": {FFI: "0.1.16"}})
+    assert [finding.rule for finding in findings] == ["ffi-mismatch"] * reported
+
+
+@pytest.mark.parametrize(
+    ("failure", "blamed"),
+    [
+        ({"kind": "exception", "stage": "launch"}, "setup"),
+        ({"kind": "exception", "stage": "script", "message": "CUDA_ERROR_INVALID_PTX"}, "setup"),
+        ({"kind": "mismatch", "stage": "check", "message": "assert 'tcgen05' in cuda_source"}, "unknown"),
+    ],
+)
+def test_another_gpu_is_blamed_only_when_a_kernel_was_loaded(findings_of, failure, blamed):
+    environment = {"gpus": [{"name": "GPU", "capability": "9.0"}]}
+    [finding] = findings_of(failure, {"target": "cuda -arch=sm_100a"}, environment=environment)
+    assert (finding.rule, finding.points_at) == ("wrong-gpu", blamed)
