@@ -48,16 +48,18 @@ class Entry:
         return name
 
 
-def entries(reproducer: Reproducer) -> Iterator[Entry]:
+def read(reproducer: Reproducer) -> tuple[list[Entry], list[str]]:
+    """Return the numbers in every configuration file, and the paths of the files that do not parse."""
+    found, unreadable = [], []
     for path in [*reproducer.files, *reproducer.data]:
         if parser := _PARSERS.get(PurePosixPath(path).suffix.lower()):
             try:
-                text = (
-                    reproducer.files[path] if path in reproducer.files else _decoded(reproducer.data[path])[0]
-                )
-                yield from _entries_in(path, text, parser) if len(text) <= LONGEST_FILE else ()
+                is_text = path in reproducer.files
+                text = reproducer.files[path] if is_text else _decoded(reproducer.data[path])[0]
+                found += _entries_in(path, text, parser) if len(text) <= LONGEST_FILE else []
             except (ValueError, yaml.YAMLError, RecursionError):
-                continue
+                unreadable.append(path)
+    return found, unreadable
 
 
 def _entries_in(path: str, text: str, parser: Callable[[str], object]) -> list[Entry]:
@@ -74,6 +76,9 @@ def _entries_in(path: str, text: str, parser: Callable[[str], object]) -> list[E
 def _integers(value: object, keys: Keys, seen: set[int]) -> Iterator[tuple[Keys, int]]:
     if isinstance(value, int):
         yield keys, value
+    # A number in quotes, as in `rows: "64"`.
+    elif isinstance(value, str) and re.fullmatch("[0-9]{1,20}", value):
+        yield keys, int(value)
     # A YAML alias repeats a list or a table, whose text stands only once.
     elif isinstance(value, dict | list) and id(value) not in seen:
         seen.add(id(value))

@@ -24,13 +24,13 @@ from reprokit.shrink.space import check_params, parse_param
 from reprokit.shrink.trials import SearchState, Trials
 
 DEFAULT_BUDGET = 120.0
-"""The least that a search gets unless the user says otherwise."""
+"""Without --budget, a search gets at least this many seconds."""
 _RUNS_IN_A_BUDGET = 40
 _LARGEST_DEFAULT_BUDGET = 3600.0
 
 
 def default_budget(bundle: Bundle) -> float:
-    """It follows the script's own time, so a slow machine gets the same answer later, not a worse one."""
+    """The budget grows with the script's run time, so a slow machine takes longer to reach the same result."""
     return min(max(DEFAULT_BUDGET, _RUNS_IN_A_BUDGET * (bundle.seconds or 0)), _LARGEST_DEFAULT_BUDGET)
 
 
@@ -97,7 +97,7 @@ def _shrink(
     witness = setting.find_witness(bundle, backend, progress)
     journal = Journal(bundle.created, path.resolve())
     progress(Update(f"Searching for up to {duration(budget)}. Ctrl-C keeps the best so far", "Shrink"))
-    patience = Patience(bundle)
+    patience, is_on_host = Patience(bundle), backend.container_python() is None
     # A trial that waits out a hang saves nothing by forking, and in a fresh process it needs no confirming.
     is_worth_forking = patience.cuts_short or not policy(bundle.failure).costs_time_limit
     with session() as shared:
@@ -110,7 +110,7 @@ def _shrink(
         trials = Trials(
             Oracle(bundle, backend, journal),
             runtime,
-            setting.file_guard(path) if backend.container_python() is None else None,
+            setting.file_guard(path) if is_on_host else None,
             SearchState(bundle.seconds or 0.0, patience),
             forked,
         )
@@ -126,14 +126,11 @@ def _shrink(
         except KeyboardInterrupt:
             saver.save_if_changed()
             raise
-        saved = saver.save(details_from=runtime if backend.container_python() is None else None)
+        saved = saver.save(details_from=runtime if is_on_host else None)
     if not trials.state.cut_short:
         journal.discard()
-    sizes = " ".join(f"{p.name}={p.smallest}" for p in shrinker.form.parameters)
     ending = "Finished" if saved.shrink and saved.shrink.finished else "Stopped"
-    progress(
-        Update(
-            f"{ending}{sizes and f' at {sizes}'} ({count(trials.oracle.runs, 'trial')})", "Shrink", done=True
-        )
-    )
+    if sizes := shrinker.form.sizes_text:
+        ending += f" at {sizes}"
+    progress(Update(f"{ending} ({count(trials.oracle.runs, 'trial')})", "Shrink", done=True))
     return saved

@@ -27,7 +27,7 @@ class Saver:
         self._shrinker = shrinker
         self._last_save = 0.0
         self._writing = bundle.reproducer
-        """On disk if Ctrl-C came just after a write."""
+        """The form being written. It is on disk, but not yet in `_saved`, if Ctrl-C came just after the write."""
 
     def save_if_due(self) -> None:
         if time.monotonic() - self._last_save >= SECONDS_BETWEEN_SAVES:
@@ -77,7 +77,10 @@ class Saver:
 
 
 def refresh_findings(bundle: Bundle, stale: set[str]) -> None:
-    """Keep only those that capture drew from the machine, which the bundle alone cannot give again."""
+    """Diagnose the bundle again, and drop the findings of the `stale` rules.
+
+    Other findings stay: capture drew them from the machine, so the bundle alone cannot give them again.
+    """
     fresh = diagnose(bundle)
     replaced = stale | {finding.rule for finding in fresh}
     bundle.findings = [*fresh, *(finding for finding in bundle.findings if finding.rule not in replaced)]

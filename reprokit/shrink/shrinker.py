@@ -8,6 +8,7 @@ from dataclasses import replace
 from reprokit.bundle.failure import Flakiness
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.shrinking import Shrink
+from reprokit.bundle.versions import parse_version
 from reprokit.errors import ReprokitError
 from reprokit.failure.kinds import fails_in_compiler, policy
 from reprokit.oracle.cause import confirming
@@ -26,11 +27,11 @@ LONGEST_COLD_START = 15.0
 """A run that takes longer is slow because of the script, not because of the machine."""
 RUNS_TO_SEE_FLAKINESS = 8
 TRIALS_TO_SHRINK_A_HANG = 4
-_LOGS = dict.fromkeys(("output", "native_stack"))
+_WITHOUT_LOGS = {"output": None, "native_stack": None}
 
 
 class CannotShrink(ReprokitError):
-    """By default, because the failure does not show here and so there is nothing to find."""
+    """Exit status 1 means that the failure does not show here, 2 an unsuitable bundle, 3 that it cannot run."""
 
     def __init__(self, reason: str, exit_status: int = 1) -> None:
         super().__init__(reason)
@@ -46,36 +47,58 @@ class Shrinker:
         self.observations = trials.oracle.observations
         self._is_hang = policy(bundle.failure).costs_time_limit
         self.on_change: Callable[[], None] = lambda: None
-        self._start = self._uncut = self.form
+        self._start = self.form
+        """The form from which the next attempt starts."""
+        self._uncut = self.form
+        """The form before unreached code was cut. An attempt that confirms nothing goes back to it."""
         self._confirmed = [bundle.reproducer] if earlier.confirmed else []
         self._finished = False
         self._notes: list[str] = []
 
     def record(self) -> Shrink:
-        earlier, form, witness = self._earlier, self.form, self._trials.witness
+        earlier, form = self._earlier, self.form
         original = earlier.original or self._bundle.reproducer
-        is_unchanged = form.reproducer == self._bundle.reproducer
-        first_failure = (
-            earlier.original_failure if earlier.original else self._bundle.failure.model_copy(update=_LOGS)
-        )
+        is_original = form.reproducer == original
+        captured_failure = self._bundle.failure.model_copy(update=_WITHOUT_LOGS)
+        original_failure = earlier.original_failure if earlier.original else captured_failure
         return Shrink(
             parameters=form.parameters,
             trials=earlier.trials + self._trials.oracle.runs,
             finished=self._finished,
             nearest_passing=form.nearest_passing,
             rule=form.rule,
-            passes_on=witness.name if witness else earlier.passes_on if is_unchanged else None,
+            passes_on=self._passes_on(is_original),
             confirmed=form.reproducer in self._confirmed,
             confidence=repeats.CONFIDENCE if self.observations.is_flaky else None,
-            notes=self._notes,
-            original=None if form.reproducer == original else original,
-            original_failure=None if form.reproducer == original else first_failure,
+            notes=self._notes if is_original else [*self._notes, *self._notes_on_another_version()],
+            original=None if is_original else original,
+            original_failure=None if is_original else original_failure,
         )
+
+    def _passes_on(self, is_original: bool) -> str | None:
+        """A replay saw the original pass on the witness. Any other form must have been seen to pass itself."""
+        witness, reproducer = self._trials.witness, self.form.reproducer
+        if witness and (is_original or self._trials.passed_on_witness(reproducer)):
+            return witness.name
+        return self._earlier.passes_on if reproducer == self._bundle.reproducer else None
+
+    def _notes_on_another_version(self) -> list[str]:
+        outcome = self.form.outcome or self._trials.outcome(self.form.reproducer)
+        here, captured = outcome and outcome.tvm_version, self._bundle.environment.tvm.version
+        if not (here and captured) or (parse_version(here) or here) == (parse_version(captured) or captured):
+            return []
+        note = (
+            f"Shrunk on TVM {here}, but captured on {captured}, where the smallest form may not fail. "
+            f"`reprokit replay --tvm {captured}` runs both forms there."
+        )
+        is_new = self.form.reproducer != self._bundle.reproducer
+        return [note] if is_new or note in self._earlier.notes else []
 
     def run(self, budget: float, witness: Witness | None) -> None:
         """The budget pays for the search. It does not pay for the checks before it, or for confirming."""
         state = self._trials.state
-        # A long original is run only if no smaller form fails, which would show the same.
+        # A long script is charged to the budget from the start. It is run at its full size only if no smaller
+        # form fails, because a smaller failure also shows that the bug is here.
         is_long = self._is_hang or (self._bundle.seconds or 0) > max(budget / 3, LONGEST_COLD_START)
         defer_check = is_long and not needs_of(self._bundle).devices
         try:
@@ -109,7 +132,7 @@ class Shrinker:
         self._trials = replace(self._trials, deadline=time.monotonic() + budget)
 
     def _cut_to_what_is_reached(self, witness: Witness | None) -> None:
-        """First of all, because every later trial and every analysis pays for the length of the script."""
+        """This comes first, because a shorter script makes every later trial and analysis quicker."""
         trials, self._uncut = replace(self._trials, witness=witness), self.form
         failure = (self.form.outcome and self.form.outcome.failure) or self._bundle.failure
         for cut in reach.cuts(self.form.reproducer, failure.frames):
@@ -138,7 +161,7 @@ class Shrinker:
             self._go_back_to_original("The form left by the last run does not fail in a fresh process.")
 
     def _check_start(self) -> bool:
-        """The failure must show here. Returns False if it took a change to fresh processes."""
+        """Raise unless the failure shows here. Return False if it took a switch from forks to fresh processes."""
         forked, start = self._trials.forked, self.form.reproducer
         seen = self._trials.ask(start, Controls(expected_to_fail=not forked))
         if forked and not self._forking_is_faithful(seen):
@@ -182,10 +205,11 @@ class Shrinker:
         self.form = self._start = self._uncut = Form(original, [], self._trials.outcome(original))
 
     def _attempt(self) -> bool:
+        """Search once, and say whether the smallest form was confirmed."""
         attempt = Attempt(self._trials, self._start, self._bundle.failure, self._params, self._take)
         attempt.run()
         self._notes = attempt.notes
-        # The search does not go back on a form that it has taken, so an earlier one is the way back.
+        # If the smallest form is not confirmed, fall back to the latest one that is.
         for form in reversed(attempt.history):
             began = time.monotonic()
             confirmed = self._confirm(form)
@@ -201,8 +225,7 @@ class Shrinker:
 
     def _take(self, form: Form) -> None:
         has_shrunk = any(p.smallest != p.original for p in form.parameters)
-        sizes = " ".join(f"{p.name}={p.smallest}" for p in form.parameters)
-        best = f"Still fails at {sizes}" if has_shrunk else "Searching"
+        best = f"Still fails at {form.sizes_text}" if has_shrunk else "Searching"
         self._progress(Update(f"{best} ({count(self._trials.oracle.runs, 'trial')})", "Shrink"))
         self.form = form
         self.on_change()
@@ -233,6 +256,12 @@ class Shrinker:
         return replace(form, outcome=seen.outcome)
 
     def _fails_on_witness(self, form: Form, witness: Witness) -> bool:
-        """The search asked there only as often as a search needs."""
+        """Ask again, at the confidence that a reported pass needs."""
         unhurried = replace(self._trials, deadline=math.inf, waits_in_full=True)
-        return unhurried.ask(form.reproducer, on=witness).answer is not False
+        if unhurried.ask(form.reproducer, on=witness).answer is not False:
+            return True
+        if not unhurried.forked or fails_in_compiler(self._bundle.failure):
+            return False
+        # Forks share a hash seed and their addresses, so the pass also needs one run in a fresh process.
+        fresh = replace(unhurried, forked=None)
+        return fresh.ask(form.reproducer, Controls(confidence=0.0), on=witness).answer is not False

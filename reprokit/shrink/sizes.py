@@ -52,6 +52,8 @@ class Sizes:
     """The numbers in the code that no size moves."""
     hand_indexed: bool
     """Some kernel's loops and indices are written by hand."""
+    unreadable: list[str]
+    """The configuration files that do not parse."""
 
     @property
     def shape(self) -> Shape:
@@ -104,9 +106,10 @@ def find_sizes(reproducer: Reproducer, wanted: Collection[str] = ()) -> Sizes:
         if base_name(number.name) not in overridden
         and (is_wanted(number.name) if number.role == "setting" else number.role == "named")
     ]
+    entries, unreadable = config_files.read(reproducer)
     configured = [
         Size(entry.name, entry.value, [SizeSite("files", entry.path, entry.span)])
-        for entry in _without_data(list(config_files.entries(reproducer)))
+        for entry in _without_data(entries)
         if is_wanted(entry.name) or uses.mention_any(entry.keys)
     ]
     named = _merged(
@@ -122,7 +125,7 @@ def find_sizes(reproducer: Reproducer, wanted: Collection[str] = ()) -> Sizes:
     _follow_in_test_ids(reproducer.command, sizes)
     _make_names_unique(sizes)
     hand_indexed = any(number.in_loops for number in numbers)
-    return Sizes(reproducer, sources, sizes, ties, strays, hand_indexed)
+    return Sizes(reproducer, sources, sizes, ties, strays, hand_indexed, unreadable)
 
 
 def _site(number: NumberInCode) -> SizeSite:

@@ -72,6 +72,10 @@ class Shapes:
             for path in reproducer.files
             if path.endswith(".py") and path not in parsed
         ]
+        self.notes += [
+            f"Left {path} alone: reprokit cannot parse it as plain YAML, JSON or TOML."
+            for path in self.found.unreadable
+        ]
         if not self.found.sizes and not earlier:
             self.notes.append(
                 "No sizes were found in the script, its arguments, its variables or its YAML, JSON and TOML "
@@ -105,7 +109,7 @@ class Shapes:
         return param.low, param.high or max([size.value, *(old.original for old in self._matching(size))])
 
     def spaces(self) -> list[Space]:
-        """With equal sizes tied, and then, where the compiler would notice a misfit, apart."""
+        """The spaces to search in turn: equal sizes move together, and then apart if the failure is in the compiler."""
         limits = [self._limits(index) for index in range(len(self.found.sizes))]
         low, high = tuple(low for low, _ in limits), tuple(high for _, high in limits)
         tied = Space(low, high, tuple(self.found.ties), self._is_sound)

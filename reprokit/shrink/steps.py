@@ -14,7 +14,7 @@ from reprokit.failure.kinds import fails_in_compiler, policy
 from reprokit.failure.printed import is_tied_to_its_inputs
 from reprokit.search.shapes.boundary import Boundary, nearest_passing
 from reprokit.search.shapes.passes import minimise
-from reprokit.search.shapes.search import Shape, ShapeSearch, order
+from reprokit.search.shapes.search import Shape, ShapeSearch, Space, order
 from reprokit.shrink import trimming
 from reprokit.shrink.pruning import Pruner
 from reprokit.shrink.space import Param, Shapes
@@ -22,7 +22,8 @@ from reprokit.shrink.trials import OutOfTime, Trials
 
 SHARE_FOR_SHAPES = 0.75
 SHARE_FOR_THE_BOUNDARY = 0.75
-"""Each of the time that is left when the step begins."""
+"""Each step gets this share of the time that is left when it begins."""
+_MOST_SIZES_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,12 @@ class Form:
     outcome: Outcome | None = None
     nearest_passing: list[dict[str, int]] = field(default_factory=list)
     rule: str | None = None
+
+    @property
+    def sizes_text(self) -> str:
+        """Such as `ROWS=2 COLS=1`, short enough for a line of progress."""
+        shown, rest = self.parameters[:_MOST_SIZES_SHOWN], self.parameters[_MOST_SIZES_SHOWN:]
+        return " ".join(f"{p.name}={p.smallest}" for p in shown) + (f" and {len(rest)} more" if rest else "")
 
 
 class Attempt:
@@ -73,21 +80,31 @@ class Attempt:
             fixed_output=is_tied_to_its_inputs(self._failure),
         )
         self.notes = shapes.notes
-        spaces = shapes.spaces()
+        spaces = [self._within_the_budget(space) for space in shapes.spaces()]
         search = ShapeSearch(
             shapes.found.shape, spaces[0], lambda some: self._ask(shapes, search, some), self._trials.width
         )
         with self._step(SHARE_FOR_SHAPES):
-            for search.space in spaces:
+            for space in spaces:
+                search.space = space
                 minimise(search)
         self._take_shape(shapes, search.best)
         control = self._explore_boundary(shapes, search)
         with self._step(1):
-            self._trials.check_time()
             self._prune(shapes, search.best, control)
+
+    def _within_the_budget(self, space: Space) -> Space:
+        """With hundreds of sizes, choosing the next shape can take longer than running it."""
+
+        def is_sound(shape: Shape) -> bool:
+            self._trials.check_time()
+            return space.is_sound(shape)
+
+        return replace(space, is_sound=is_sound)
 
     @contextlib.contextmanager
     def _step(self, share: float) -> Iterator[None]:
+        """Give a block a share of the time that is left. When that runs out, only the block ends."""
         # A hang leaves time for so few trials that dividing it up could leave none.
         share = 1 if policy(self._failure).costs_time_limit else share
         deadline = time.monotonic() + (self._end - time.monotonic()) * share
@@ -102,17 +119,22 @@ class Attempt:
         self._on_change(self.form)
 
     def _keep_one_pytest_case(self) -> None:
-        hopeless = 0
-        while alone := next(iter(trimming.single_cases(self.form.reproducer)[hopeless:]), None):
+        # A list that is cut to one case leaves `single_cases`. One whose cases fail only together is skipped.
+        skipped = 0
+        while alone := next(iter(trimming.single_cases(self.form.reproducer)[skipped:]), None):
             verdicts = self._trials.verdicts(alone)
             if "reproduced" in verdicts:
                 self._change(replace(self.form, reproducer=alone[verdicts.index("reproduced")]))
             else:
-                hopeless += 1
+                skipped += 1
 
     def _ask(self, shapes: Shapes, search: ShapeSearch, some: Sequence[Shape]) -> list[Verdict]:
         self._take_shape(shapes, search.best)
-        return self._trials.verdicts([shapes.found.rewritten(shape) for shape in some])
+        trials = self._trials
+        # A larger shape cannot become the result, and the compiler's own error shows that it is the same bug.
+        if fails_in_compiler(self._failure) and all(order(shape) > order(search.best) for shape in some):
+            trials = replace(trials, witness=None)
+        return trials.verdicts([shapes.found.rewritten(shape) for shape in some])
 
     def _take_shape(self, shapes: Shapes, shape: Shape) -> None:
         reproducer = shapes.found.rewritten(shape)

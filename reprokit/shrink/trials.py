@@ -39,11 +39,13 @@ class SearchState:
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     rejected: set[str] = field(default_factory=set)
     """Forms that failed during the search, but not when they were run again."""
+    passed_on_witness: dict[str, bool] = field(default_factory=dict)
+    """For each form that was run on the witness, whether it passed when it was last asked."""
 
 
 @dataclass(frozen=True)
 class Trials:
-    """Each step takes its own copy, with `dataclasses.replace`."""
+    """Runs candidates. A step that needs another deadline or backend makes a copy with `replace`."""
 
     oracle: Oracle
     runtime: Runtime
@@ -80,14 +82,17 @@ class Trials:
         return self._ask([candidate], on.runtime if on else self.runtime, controls or Controls())[0]
 
     def outcome(self, candidate: Reproducer) -> Outcome | None:
-        """A run of it that showed the failure."""
+        """A run of the candidate that showed the failure."""
         return self.state.outcomes.get(_key(candidate))
+
+    def passed_on_witness(self, candidate: Reproducer) -> bool:
+        return self.state.passed_on_witness.get(_key(candidate), False)
 
     def reject(self, candidate: Reproducer) -> None:
         self.state.rejected.add(_key(candidate))
 
     def check_time(self) -> None:
-        """Before work that runs nothing, such as the analysis of a long script."""
+        """Raise `OutOfTime` after the deadline. Slow work that runs no trial calls this."""
         if time.monotonic() >= self.deadline:
             self.state.cut_short = True
             raise OutOfTime
@@ -107,6 +112,8 @@ class Trials:
             if seen.failures and seen.outcome and is_failing_tvm:
                 self.state.outcomes[_key(candidate)] = seen.outcome
                 self.state.slowest = max(self.state.slowest, seen.outcome.seconds)
+            if seen.finished and not is_failing_tvm:
+                self.state.passed_on_witness[_key(candidate)] = seen.answer is False
         if not all(seen.finished for seen in found):
             self.state.cut_short = True
             if not any(seen.answer for seen in found):

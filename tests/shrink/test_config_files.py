@@ -55,4 +55,16 @@ def test_a_division_of_a_configured_size_stays_exact():
 @pytest.mark.parametrize("content", ["{rows: [", f'{{"rows": {list(range(2, 40))}}}', '{"unread": 64}'])
 def test_finding_no_size_is_said(content):
     shapes = Shapes(script(files={"c.json": content}), [], [], in_compiler=True, has_witness=False)
-    assert shapes.found.sizes == [] and shapes.notes[0].startswith("No sizes were found")
+    assert shapes.found.sizes == [] and shapes.notes[-1].startswith("No sizes were found")
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_number_in_quotes_keeps_them(name):
+    found = find_sizes(script(files={name: text(name, '"64"', 128)}))
+    assert found.rewritten((2, 3, 8)).files[name] == text(name, '"2"', 8)
+
+
+@pytest.mark.parametrize(("name", "content"), [("c.json", '{"rows": 64,}'), ("c.yaml", "model:\n\trows: 64")])
+def test_a_file_that_does_not_parse_is_named(name, content):
+    shapes = Shapes(script(files={name: content}), [], [], in_compiler=True, has_witness=False)
+    assert shapes.notes[0].startswith(f"Left {name} alone")

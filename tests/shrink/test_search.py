@@ -167,6 +167,10 @@ def test_says_when_no_shape_passed():
     assert rule_of((64, 64), lambda m, n: True, "M N")[0].startswith("fails at all ")
 
 
+def test_shapes_that_gave_no_answer_are_not_said_to_fail():
+    assert rule_of((64, 64), lambda m, n: "unavailable" if m == 32 else True, "M N")[0] is None
+
+
 def test_nearest_passing_changes_one_size_by_the_least():
     _, search = rule_of((64, 1000), lambda r, c: r > 1 and c % 32 != 0, "ROWS COLS")
     assert nearest_passing(search.seen, search.best) == [(1, 1), (2, 32)]

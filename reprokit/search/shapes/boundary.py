@@ -158,6 +158,9 @@ class Boundary:
         if len(failing) < LEAST_SHAPES_FOR_A_RULE:
             return None
         if not others:
+            # A shape that gave no answer, such as one that ran out of time, was tried and not seen to fail.
+            if len(failing) < len(self._search.seen):
+                return None
             return f"fails at all {len(failing)} shapes tried, up to {_words(self._names, failing)}"
         return "fails when " + " and ".join(condition.words for condition in rule)
 

@@ -29,8 +29,11 @@ def order(shape: Shape) -> tuple[int, int, Shape]:
 
 
 def moved(shape: Shape, values: Mapping[Axis, int]) -> Shape:
-    changed = {position: value for axis, value in values.items() for position in axis}
-    return tuple(changed.get(position, value) for position, value in enumerate(shape))
+    changed = list(shape)
+    for axis, value in values.items():
+        for position in axis:
+            changed[position] = value
+    return tuple(changed)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Space:
     high: Shape
     axes: tuple[Axis, ...]
     is_sound: Callable[[Shape], bool] = lambda shape: True
+    """Like `Ask`, it may raise an exception to end the search."""
 
     def least(self, axis: Axis) -> int:
         return max(self.low[position] for position in axis)
@@ -84,9 +88,11 @@ class ShapeSearch:
     def run(self, shapes: Iterable[Shape]) -> None:
         """Try the shapes that are new. Only here does `best` change, and only to a smaller shape that reproduced."""
         new = [shape for shape in dict.fromkeys(shapes) if shape not in self.seen]
+        # Before the runs, so that an exception from `is_sound` cannot lose their answers.
+        allowed = [shape for shape in new if self.space.allows(shape)]
         if new:
             self.seen.update(zip(new, self._ask(new), strict=True))
-        failing = [shape for shape in new if self.seen[shape] == "reproduced" and self.space.allows(shape)]
+        failing = [shape for shape in allowed if self.seen[shape] == "reproduced"]
         self.best = min([self.best, *failing], key=order)
 
     def untried(self, shapes: Iterable[Shape]) -> Iterator[Shape]:
