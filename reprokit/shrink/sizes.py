@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.search.shapes.search import Axis, Shape
 from reprokit.shrink import config_files, vocabulary
-from reprokit.shrink.literals import NumberInCode, Reader, own_functions
+from reprokit.shrink.literals import NumberInCode, NumberReader, own_functions
 from reprokit.source.edits import splice
 from reprokit.source.file import Source, Span, last_name, python_sources, text_of
 
@@ -38,6 +38,7 @@ class Size:
     literal: bool = False
     """The script writes the number out wherever it uses it, so reprokit made up the name."""
     aliases: set[str] = field(default_factory=set)
+    """Every name by which `--param` may refer to it."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,9 @@ class Sizes:
     strays: list[NumberInCode]
     """The numbers in the code that no size moves."""
     hand_indexed: bool
+    """Some kernel's loops and indices are written by hand."""
+    unreadable: list[str]
+    """The configuration files that do not parse."""
 
     @property
     def shape(self) -> Shape:
@@ -87,7 +91,7 @@ def find_sizes(reproducer: Reproducer, wanted: Collection[str] = ()) -> Sizes:
     """
     sources = python_sources(reproducer.files, reproducer.command)
     functions = own_functions(sources)
-    readers = {source: Reader(source, functions) for source in sources}
+    readers = {source: NumberReader(source, functions) for source in sources}
     numbers = [number for reader in readers.values() for number in reader.numbers()]
 
     def is_wanted(name: str) -> bool:
@@ -102,9 +106,10 @@ def find_sizes(reproducer: Reproducer, wanted: Collection[str] = ()) -> Sizes:
         if base_name(number.name) not in overridden
         and (is_wanted(number.name) if number.role == "setting" else number.role == "named")
     ]
+    entries, unreadable = config_files.read(reproducer)
     configured = [
         Size(entry.name, entry.value, [SizeSite("files", entry.path, entry.span)])
-        for entry in _without_data(list(config_files.entries(reproducer)))
+        for entry in _without_data(entries)
         if is_wanted(entry.name) or uses.mention_any(entry.keys)
     ]
     named = _merged(
@@ -120,7 +125,7 @@ def find_sizes(reproducer: Reproducer, wanted: Collection[str] = ()) -> Sizes:
     _follow_in_test_ids(reproducer.command, sizes)
     _make_names_unique(sizes)
     hand_indexed = any(number.in_loops for number in numbers)
-    return Sizes(reproducer, sources, sizes, ties, strays, hand_indexed)
+    return Sizes(reproducer, sources, sizes, ties, strays, hand_indexed, unreadable)
 
 
 def _site(number: NumberInCode) -> SizeSite:
@@ -139,9 +144,9 @@ def _indices(name: str) -> list[str]:
 class _Uses:
     """How the code uses each name, which tells `RED = 2` in `axis=RED` from a size."""
 
-    def __init__(self, readers: dict[Source, Reader]) -> None:
+    def __init__(self, readers: dict[Source, NumberReader]) -> None:
         self.strings = {text for source in readers for node in source.nodes if (text := text_of(node))}
-        self._reads: dict[str, list[tuple[Source, Reader, ast.expr]]] = defaultdict(list)
+        self._reads: dict[str, list[tuple[Source, NumberReader, ast.expr]]] = defaultdict(list)
         for source, reader in readers.items():
             for node in source.nodes:
                 if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
