@@ -74,9 +74,9 @@ class Shared:
 
     @cached_property
     def tools_id(self) -> str:
-        return digest(
-            self.sandbox.identity, {name: text for name, text in self.tools.items() if ":" not in name}
-        )
+        """It covers variables such as CXXFLAGS too, so that two sides of a culprit are never built unalike."""
+        used = {name: text for name, text in self.tools.items() if not name.startswith(("compiler:", "sdk:"))}
+        return digest(self.sandbox.identity, used)
 
     @property
     def recipe_id(self) -> str:

@@ -44,3 +44,11 @@ def test_a_comment_that_moves_a_line_number_is_a_change(tmp_path, builder_for, e
     commits = [repo.commit("Move", header(before=text, after=reports)) for text in ("", "// Why.\n")]
     builder = builder_for(repo)
     assert [evaluate(builder, commit, "library.line()") for commit in commits] == ["9", "10"]
+
+
+def test_a_build_is_not_reused_once_cxxflags_has_changed(tmp_path, builder_for, evaluate, monkeypatch):
+    repo = sample_repo(tmp_path / "repo")
+    commit = repo.commit("Add a flag", header(after='extern "C" int flag() { return FLAG; }'))
+    for value in ("1", "2"):
+        monkeypatch.setenv("CXXFLAGS", f"-DFLAG={value}")
+        assert evaluate(builder_for(repo), commit, "library.flag()") == value
