@@ -11,10 +11,9 @@ from reprokit.builder import history
 from reprokit.builder.repository import Repository
 from reprokit.builder.source import NoRepository, has_wheels
 from reprokit.bundle.base import Verdict
-from reprokit.bundle.model import Bundle
+from reprokit.bundle.model import WITH_CHANGES, Bundle
 from reprokit.bundle.versions import parse_version
 from reprokit.oracle.experiment import Evidence
-from reprokit.oracle.revisions import WITH_CHANGES
 from reprokit.runtime.model import RuntimeUnavailable
 from reprokit.runtime.releases import Release, list_releases
 

@@ -29,6 +29,10 @@ class Finding(Record):
     points_at: Literal["tvm", "kernel", "setup", "unknown"] = "unknown"
 
 
+WITH_CHANGES = "+changes"
+"""Ends the name of a replay that had the bundle's uncommitted changes applied."""
+
+
 class Replay(Record):
     tvm: str
     """A release, the path of an interpreter, or a tag, branch or commit as the user named it."""

@@ -22,6 +22,8 @@ class Shrink(Record):
     """A sentence that every trial supports."""
     passes_on: str | None = None
     """A version on which the smallest form was seen to pass."""
+    shrunk_on: str | None = None
+    """The version on which the smallest form was found, when it is not the one that was captured."""
     confirmed: bool = False
     """The smallest form was seen to fail in a fresh process, not only in a forked one."""
     confidence: float | None = None

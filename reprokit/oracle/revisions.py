@@ -12,7 +12,7 @@ from reprokit.builder import history
 from reprokit.builder.repository import Repository, git_or_nothing
 from reprokit.builder.source import NoRepository, default_repository, has_wheels, open_repository
 from reprokit.bundle.environment import Checkout
-from reprokit.bundle.model import Bundle
+from reprokit.bundle.model import WITH_CHANGES, Bundle
 from reprokit.bundle.redaction import redact
 from reprokit.bundle.text import CLIP_MARK, plain
 from reprokit.errors import InputError, ReprokitError
@@ -23,8 +23,6 @@ from reprokit.runtime.model import RuntimeUnavailable
 from reprokit.runtime.releases import Release, find_release, list_releases, require_release
 from reprokit.runtime.selection import RuntimeChoice, label_of, names_interpreter, words_of
 
-WITH_CHANGES = "+changes"
-"""Ends the name of a commit that has the bundle's uncommitted changes applied."""
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from reprokit.bundle import store
-from reprokit.bundle.model import Bundle, Replay
+from reprokit.bundle.model import WITH_CHANGES, Bundle, Replay
 from reprokit.bundle.redaction import redact
 from reprokit.bundle.versions import FFI
 from reprokit.errors import ReprokitError
@@ -19,14 +19,15 @@ from reprokit.oracle.experiment import Controls, Evidence
 from reprokit.oracle.observations import Observations
 from reprokit.oracle.oracle import Oracle
 from reprokit.oracle.pool import open_workers
-from reprokit.oracle.revisions import WITH_CHANGES, Choice, Revision, name_of
+from reprokit.oracle.revisions import Choice, Revision, name_of
 from reprokit.oracle.runtimes import RuntimeOptions, Runtimes
 from reprokit.progress import Progress, Update, silent
 from reprokit.runtime import trust as trusted
 from reprokit.runtime.companions import companions
 from reprokit.runtime.model import Runtime
-from reprokit.runtime.selection import label_of, own_interpreter
+from reprokit.runtime.selection import label_of
 from reprokit.runtime.settings import load_settings, named_store
+from reprokit.runtime.trust import own_interpreter
 from reprokit.runtime.wheels import is_own_version
 from reprokit.search.repeats import CONFIDENCE
 

@@ -131,6 +131,10 @@ def _boundary(bundle: Bundle) -> str:
     if shrink.rule:
         rule = prose(shrink.rule).rstrip(".")
         sentences.append(f"In the trials made{', it' if rule.startswith('fails') else ':'} {rule}.")
+    if shrink.shrunk_on:
+        sentences.append(
+            f"The script was shrunk on TVM {code(shrink.shrunk_on)}, and may not fail on others."
+        )
     return " ".join(["**Shapes.**", *sentences]) if sentences else ""
 
 

@@ -91,6 +91,15 @@ def _boundary(shrink: Shrink) -> str | None:
     return shrink.rule if shrink.finished or not shrink.rule else f"in the trials so far, {shrink.rule}"
 
 
+def _shrink_notes(bundle: Bundle, shrink: Shrink) -> list[str]:
+    captured = bundle.environment.tvm.version
+    elsewhere = (
+        f"Shrunk on TVM {shrink.shrunk_on}, but captured on {captured}, where the smallest form may not fail. "
+        f"`reprokit replay --tvm {captured}` runs both forms there."
+    )
+    return [*shrink.notes, elsewhere] if shrink.shrunk_on else shrink.notes
+
+
 def shrink_summary(bundle: Bundle, shrink: Shrink) -> str:
     if bundle.isolated and bundle.isolated.standalone:
         return brief(bundle)
@@ -115,7 +124,9 @@ def shrink_summary(bundle: Bundle, shrink: Shrink) -> str:
         )
         lines += [f"Lines: {before} -> {after}"] if after != before else []
     ending = "" if shrink.finished else " The search is unfinished; run this again to carry on."
-    return "\n".join([*lines, *shrink.notes, f"{count(shrink.trials, 'trial')} in all.{ending}"])
+    return "\n".join(
+        [*lines, *_shrink_notes(bundle, shrink), f"{count(shrink.trials, 'trial')} in all.{ending}"]
+    )
 
 
 def import_summary(bundle: Bundle) -> str:
@@ -187,7 +198,7 @@ def _facts(bundle: Bundle) -> list[tuple[str, str]]:
         ("Kernels", _kernels(bundle)),
         ("Shrunk", _shrunk(bundle)),
         ("Boundary", _boundary(bundle.shrink) if bundle.shrink else None),
-        *(("Note", note) for note in (bundle.shrink.notes if bundle.shrink else ())),
+        *(("Note", note) for note in (_shrink_notes(bundle, bundle.shrink) if bundle.shrink else ())),
     ]
     for found in bundle.bisections:
         subject = found.commit.subject if found.commit else ""

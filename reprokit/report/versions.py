@@ -8,7 +8,7 @@ from packaging.version import Version
 
 from reprokit.bundle.base import Verdict
 from reprokit.bundle.environment import Tvm
-from reprokit.bundle.model import Bundle, Replay
+from reprokit.bundle.model import WITH_CHANGES, Bundle, Replay
 from reprokit.bundle.versions import FFI, parse_version
 from reprokit.progress import count
 from reprokit.report.markdown import code, listing, one_line, paragraphs, percent, prose, table
@@ -44,24 +44,17 @@ def _key(sighting: Sighting) -> tuple[bool, Version, str]:
     return version is None, version or Version("0"), sighting.build if version else sighting.name
 
 
-def _has_changes(replay: Replay) -> bool:
-    # Imported here because it loads the builder, which a bundle with no built commit does not need.
-    from reprokit.oracle.revisions import WITH_CHANGES
-
-    return replay.tvm.endswith(WITH_CHANGES)
-
-
 def _is_own_build(replay: Replay, tvm: Tvm) -> bool:
     """Whether the replay built the very source that the failure was captured on."""
     if not tvm.checkout or replay.commit != tvm.checkout.commit:
         return False
-    return _has_changes(replay) == bool(tvm.checkout.changed_files)
+    return replay.tvm.endswith(WITH_CHANGES) == bool(tvm.checkout.changed_files)
 
 
 def _is_release(replay: Replay, tvm: Tvm) -> bool:
     """Whether the replay built a release's tag. A checkout at another commit may bear that number too."""
     version = replay.order
-    if version is None or version.local or version.is_devrelease or _has_changes(replay):
+    if version is None or version.local or version.is_devrelease or replay.tvm.endswith(WITH_CHANGES):
         return False
     return not (tvm.checkout and parse_version(tvm.version) == version) or _is_own_build(replay, tvm)
 
@@ -78,7 +71,7 @@ def _of_replay(replay: Replay, bundle: Bundle) -> Sighting:
     if not replay.commit:
         name = replay.tvm if replay.order else replay.version or "a local build"
         return Sighting(name, parse_version(name), replay.verdict, replay.packages, note)
-    build = f"{replay.commit} with changes" if _has_changes(replay) else replay.commit
+    build = f"{replay.commit} with changes" if replay.tvm.endswith(WITH_CHANGES) else replay.commit
     build = "" if _is_release(replay, bundle.environment.tvm) else build
     return Sighting(replay.name, replay.order or Version("0"), replay.verdict, replay.packages, note, build)
 

@@ -11,7 +11,6 @@ from reprokit.progress import Progress, silent
 from reprokit.runtime.interpreters import interpreter_runtime
 from reprokit.runtime.model import Runtime
 from reprokit.runtime.releases import Release
-from reprokit.runtime.trust import own_interpreter as own_interpreter
 from reprokit.runtime.wheels import wheel_runtime
 
 RuntimeChoice = Release | Path

@@ -12,11 +12,11 @@ from reprokit.progress import Progress, silent
 from reprokit.runtime.cache import cache_folder, digest
 from reprokit.runtime.companions import (
     CUDA_BINDINGS,
+    companions,
     cuda_bindings_requirement,
     needs_cuda_bindings,
     torch_needs,
 )
-from reprokit.runtime.companions import companions as companions
 from reprokit.runtime.model import Runtime
 from reprokit.runtime.packages import checked_name, find_python, install, requirement
 from reprokit.runtime.releases import Release

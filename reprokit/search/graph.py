@@ -41,7 +41,7 @@ def smallest_failing(nodes: Sequence[_Item], fails: Holds[_Item]) -> tuple[_Item
 
 def failing_parts(
     nodes: Sequence[int], fails: Holds[int], operator: Callable[[int], Hashable], most_searches: int
-) -> Iterator[list[tuple[int, ...]]]:
+) -> Iterator[Sequence[tuple[int, ...]]]:
     """Every part that fails by itself, in running order. Consecutive failing nodes of one operator come together.
 
     A model often uses a faulty operator in each layer, so its other uses are tried directly and need no search.

@@ -24,7 +24,8 @@ from reprokit.runtime.cache import cache_root
 from reprokit.runtime.interpreters import interpreter_runtime
 from reprokit.runtime.model import Runtime
 from reprokit.runtime.releases import find_release
-from reprokit.runtime.selection import RuntimeChoice, own_interpreter, runtime_for
+from reprokit.runtime.selection import RuntimeChoice, runtime_for
+from reprokit.runtime.trust import own_interpreter
 
 
 @dataclass(frozen=True)

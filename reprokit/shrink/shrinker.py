@@ -70,7 +70,8 @@ class Shrinker:
             passes_on=self._passes_on(is_original),
             confirmed=form.reproducer in self._confirmed,
             confidence=repeats.CONFIDENCE if self.observations.is_flaky else None,
-            notes=self._notes if is_original else [*self._notes, *self._notes_on_another_version()],
+            notes=self._notes,
+            shrunk_on=None if is_original else self._other_version(),
             original=None if is_original else original,
             original_failure=None if is_original else original_failure,
         )
@@ -82,17 +83,14 @@ class Shrinker:
             return witness.name
         return self._earlier.passes_on if reproducer == self._bundle.reproducer else None
 
-    def _notes_on_another_version(self) -> list[str]:
+    def _other_version(self) -> str | None:
+        """The version on which the form was found, unless it is the captured one."""
         outcome = self.form.outcome or self._trials.outcome(self.form.reproducer)
         here, captured = outcome and outcome.tvm_version, self._bundle.environment.tvm.version
-        if not (here and captured) or (parse_version(here) or here) == (parse_version(captured) or captured):
-            return []
-        note = (
-            f"Shrunk on TVM {here}, but captured on {captured}, where the smallest form may not fail. "
-            f"`reprokit replay --tvm {captured}` runs both forms there."
-        )
+        if here and captured and (parse_version(here) or here) == (parse_version(captured) or captured):
+            return None
         is_new = self.form.reproducer != self._bundle.reproducer
-        return [note] if is_new or note in self._earlier.notes else []
+        return (captured and here) or None if is_new else self._earlier.shrunk_on
 
     def run(self, budget: float, witness: Witness | None) -> None:
         """The budget pays for the search. It does not pay for the checks before it, or for confirming."""

@@ -13,6 +13,8 @@ from reprokit.bundle.reproducer import Reproducer
 from reprokit.bundle.shrinking import Shrink
 from reprokit.capture.job import capture
 from reprokit.capture.request import CaptureOptions
+from reprokit.report.issue import render_issue
+from reprokit.report.summary import shrink_summary
 from reprokit.runtime import trust
 from reprokit.runtime.interpreters import interpreter_runtime
 from reprokit.shrink.job import shrink
@@ -42,9 +44,10 @@ def captured(toy, script, passes_on=None):
 def test_a_form_shrunk_on_another_version_says_so_until_it_is_seen_on_its_own(toy):
     path = captured(toy, "import tvm\nN = 2\nif tvm.BUG and N:\n    raise ValueError\n")
     newer = interpreter_runtime(str(toy.interpreter("newer", "BUG, __version__ = True, '0.21.0'")))
-    [note] = shrink(path, params=["N=1..1"], runtime=newer).shrink.notes
-    assert note.startswith("Shrunk on TVM 0.21.0, but captured on 0.20.dev0")
-    assert shrink(path, budget=0).shrink.notes == []
+    bundle = shrink(path, params=["N=1..1"], runtime=newer)
+    assert "Shrunk on TVM 0.21.0, but captured on 0.20.dev0" in shrink_summary(bundle, bundle.shrink)
+    assert "shrunk on TVM `0.21.0`" in render_issue(bundle).body
+    assert shrink(path, budget=0).shrink.shrunk_on is None
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="trials are forked only on Linux")
