@@ -23,6 +23,7 @@ def state_of(repo):
     return {path: path.read_bytes() for path in repo.path.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", ["tvm", "sample"])
 def test_finds_a_planted_commit_past_a_stretch_that_does_not_build(work, package):
     repo = sample_repo(work.path / "repo", package)
@@ -55,6 +56,7 @@ def test_finds_a_planted_commit_past_a_stretch_that_does_not_build(work, package
     assert json.loads(work.run("show", "--json").stdout)["bisections"][0]["culprit"] == planted
 
 
+@pytest.mark.slow
 def test_lists_the_candidates_that_a_broken_build_hides(work):
     repo = sample_repo(work.path / "repo")
     start = repo.pad(1)[0]
@@ -65,6 +67,7 @@ def test_lists_the_candidates_that_a_broken_build_hides(work):
     assert "src/total.cc:3" in found["notes"][-1] and "build.log" in found["notes"][-1]
 
 
+@pytest.mark.slow
 def test_a_reworded_failure_beside_a_pass_is_pointed_out_and_not_blamed(work):
     repo = sample_repo(work.path / "repo")
     start = repo.commit("Break it", python_bug(True))
@@ -92,6 +95,7 @@ def test_finds_a_fix_with_the_ends_in_either_order_and_a_second_run_builds_nothi
     assert (first["builds"], second["builds"]) == (1, 0)
 
 
+@pytest.mark.slow
 def test_ends_that_agree_are_nothing_to_find(work):
     repo = sample_repo(work.path / "repo")
     start = repo.commit("Slip", python_bug(True))
@@ -101,6 +105,7 @@ def test_ends_that_agree_are_nothing_to_find(work):
     assert (done.returncode, "both ends" in done.stdout, "fail." in done.stdout) == (1, True, True)
 
 
+@pytest.mark.slow
 def test_a_bug_that_the_cheap_build_hides_is_found_as_the_bundle_was_built(work):
     repo = sample_repo(work.path / "repo")
     start = repo.commit(
@@ -115,6 +120,7 @@ def test_a_bug_that_the_cheap_build_hides_is_found_as_the_bundle_was_built(work)
     assert "only as the bundle's TVM was built" in found["notes"][0]
 
 
+@pytest.mark.slow
 def test_release_branches_with_a_bad_merge_base_and_a_cherry_pick(work):
     repo = sample_repo(work.path / "repo")
     base = repo.commit("Slip", python_bug(True))
@@ -137,6 +143,7 @@ def test_release_branches_with_a_bad_merge_base_and_a_cherry_pick(work):
     )
 
 
+@pytest.mark.slow
 def test_goes_into_a_merged_branch_of_a_shallow_clone(work):
     repo = sample_repo(work.path / "repo")
     repo.git("tag", "v1.0.0")
@@ -168,6 +175,7 @@ ui = always
 """
 
 
+@pytest.mark.slow
 def test_follows_a_culprit_into_the_submodule_that_it_moves_whatever_gits_settings(work):
     inner = Repo(work.path / "inner")
     inner.commit("Start", limit(1000))
@@ -190,6 +198,7 @@ def test_follows_a_culprit_into_the_submodule_that_it_moves_whatever_gits_settin
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_run_carries_on_without_asking_again(work, blow):
     repo = sample_repo(work.path / "repo")
@@ -227,6 +236,7 @@ def test_an_interrupted_runs_answers_are_not_taken_by_another_reprokit(tmp_path)
     assert python("print(bool(journal.get('abc')))").strip() == b"False"
 
 
+@pytest.mark.slow
 def test_bad_input_is_named(work):
     repo = sample_repo(work.path / "repo")
     repo.git("tag", "v1.0.0")

@@ -147,6 +147,7 @@ def helper(name, value):
     return {f"src/{name}.cc": f"int {name}() {{\n  return {value};\n}}\n"}
 
 
+@pytest.mark.slow
 @needs_breakpoints
 def test_the_commit_that_changes_what_ran_is_tried_right_after_the_first_build(work, monkeypatch):
     """Every commit changes compiled code, and none shares a name with the script."""

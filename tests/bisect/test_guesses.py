@@ -25,6 +25,7 @@ def dear(work, monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_a_commit_that_shares_a_rare_name_with_the_script_is_tried_first(work, dear):
     repo = sample_repo(work.path / "repo")
     start = repo.pad(25)[0]
@@ -36,6 +37,7 @@ def test_a_commit_that_shares_a_rare_name_with_the_script_is_tried_first(work, d
     assert "--check-ends" in found.notes[0]
 
 
+@pytest.mark.slow
 def test_a_decoy_costs_time_and_not_the_answer(work, dear):
     repo = sample_repo(work.path / "repo")
     start = repo.pad(2)[0]
@@ -48,6 +50,7 @@ def test_a_decoy_costs_time_and_not_the_answer(work, dear):
     assert found.probes[0].subject in (decoy[:10], repo.git("rev-parse", f"{decoy}^")[:10])
 
 
+@pytest.mark.slow
 def test_the_installed_copy_says_what_runs_before_anything_is_built(work, dear, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(work.path / "installed"))
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)

@@ -25,6 +25,7 @@ def bisect(toy, story, own):
     return done.json()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("story", "own", "direction", "culprit"),
     [("PPPFFFFF", 6, "regression", 3), ("FFFFFPP", 2, "fix", 5)],
@@ -38,6 +39,7 @@ def test_it_goes_back_for_a_cause_and_forward_for_a_fix(toy, story, own, directi
     )
 
 
+@pytest.mark.slow
 def test_a_failure_as_old_as_its_feature_is_an_answer(toy):
     found = bisect(toy, "---FFF", 5)
     assert found["culprit"] == toy.shas[3] and "total" in found["parent_lacks"]
@@ -46,16 +48,19 @@ def test_a_failure_as_old_as_its_feature_is_an_answer(toy):
     assert "failed since the feature was added" in issue and "passes on its parent" not in issue
 
 
+@pytest.mark.slow
 def test_a_feature_that_worked_between_two_releases_has_a_real_culprit(toy):
     found = bisect(toy, "-PFF", 3)
     assert (found["culprit"], found["parent_lacks"]) == (toy.shas[2], None)
 
 
+@pytest.mark.slow
 def test_a_parent_that_fails_in_another_way_convicts_no_commit(toy):
     found = bisect(toy, "?FF", 2)
     assert (found["culprit"], found["candidates"]) == (None, [toy.shas[1]])
 
 
+@pytest.mark.slow
 def test_a_failure_that_was_always_there_has_no_range(toy):
     found = bisect(toy, "FFFF", 3)
     assert (found["direction"], found["unchanged"]) == (None, "reproduced")

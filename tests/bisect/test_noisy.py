@@ -2,6 +2,7 @@
 
 import sys
 
+import pytest
 from generated_repos import PACKAGE, sample_repo
 from plain_scripts import write
 
@@ -37,6 +38,7 @@ def history(work, script, *options):
     return repo, start, before, planted
 
 
+@pytest.mark.slow
 def test_a_planted_slowdown_is_found_and_nothing_where_there_is_none(work):
     repo, start, before, planted = history(
         work, TIMED, "--metric", r"took (\S+)", "--baseline", "check.py baseline"
@@ -46,6 +48,7 @@ def test_a_planted_slowdown_is_found_and_nothing_where_there_is_none(work):
     assert (nothing["culprit"], nothing["unchanged"]) == (None, "passed")
 
 
+@pytest.mark.slow
 def test_a_failure_that_shows_one_time_in_three(work):
     repo, start, _, planted = history(work, FLAKY, "--repeat", "30")
     assert work.bisect(f"{start}..main", repo)["culprit"] == planted

@@ -22,7 +22,8 @@ def test_a_bad_old_release_makes_it_a_fix_and_no_answer_makes_it_nothing():
     assert search(good, bad, lambda pins: None, releases) is None
 
 
-@pytest.mark.parametrize("version", ["0.26.0", pytest.param("0.27.0.post1", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("version", ["0.26.0", "0.27.0.post1"])
 def test_a_crash_that_follows_the_ffi_blames_no_commit(cli, captured, version):
     bundle = captured("save_json_segfault", version)
     found = cli("bisect", "0.25.0.post1..0.26.0", bundle, "--json", "--backend", "venv").json()
@@ -35,6 +36,7 @@ def test_a_crash_that_follows_the_ffi_blames_no_commit(cli, captured, version):
     )
 
 
+@pytest.mark.slow
 def test_releases_only_stops_at_neighbouring_wheels(cli, captured):
     bundle = captured("cuda_weighted_rowsum", "0.26.0")
     found = cli(

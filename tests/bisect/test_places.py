@@ -66,6 +66,7 @@ def test_a_cluster_probes_several_commits_at_a_time(work):
     assert not list(work.path.glob("cache/builds/*/"))
 
 
+@pytest.mark.slow
 def test_a_change_in_the_packages_of_two_dates_blames_no_commit(work):
     """idna 3.5 came out on 24 November 2023, more than a year after 3.4."""
     repo = Repo(work.path / "repo")
@@ -85,6 +86,7 @@ def test_a_change_in_the_packages_of_two_dates_blames_no_commit(work):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "table, lists_it",
     [("project.optional-dependencies", True), ("dependency-groups", True), ("tool.other", False)],
@@ -122,7 +124,8 @@ wheel.install-dir = "{package}"
 """
 
 
-@pytest.mark.parametrize("backend", ["venv", pytest.param("docker", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["venv", "docker"])
 def test_commits_that_need_a_newer_cmake_get_one(work, backend, request):
     if backend == "docker":
         request.getfixturevalue("docker_host")
@@ -133,6 +136,7 @@ def test_commits_that_need_a_newer_cmake_get_one(work, backend, request):
     assert work.bisect(ends, repo, "--backend", backend)["culprit"] == planted
 
 
+@pytest.mark.slow
 def test_a_package_from_a_submodule_is_built_and_cmake_installs_into_both(work):
     installed = PACKAGE.replace('parents[2] / "build"', 'parent / "lib"')
     cmake = CMAKE + "install(TARGETS sample DESTINATION lib)\n"
@@ -151,6 +155,7 @@ def test_a_package_from_a_submodule_is_built_and_cmake_installs_into_both(work):
     assert work.bisect(f"{start}..main", repo)["culprit"] == planted
 
 
+@pytest.mark.slow
 def test_a_setup_script_builds_an_extension_and_names_its_requirements(work):
     repo = Repo(work.path / "repo")
     setup = (

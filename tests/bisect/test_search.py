@@ -73,6 +73,7 @@ def probes_needed(weights, culprit, **options):
     return rounds
 
 
+@pytest.mark.slow
 def test_a_good_guess_takes_two_probes_and_a_bad_one_only_a_few_more_than_halving():
     weights = [0.0] * 257
     weights[200] = 1.0

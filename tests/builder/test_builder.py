@@ -22,6 +22,7 @@ def function(name, body, before=""):
     return f'{before}\nextern "C" int {name}() {{ return {body}; }}\n'
 
 
+@pytest.mark.slow
 def test_python_commits_share_a_build_and_a_header_change_gets_its_own(tmp_path, builder_for, evaluate):
     repo = sample_repo(tmp_path / "repo", package="sample")
     first, second = repo.pad(2, package="sample")
@@ -34,6 +35,7 @@ def test_python_commits_share_a_build_and_a_header_change_gets_its_own(tmp_path,
     assert builder_for(repo).built_commits() == {first, third}
 
 
+@pytest.mark.slow
 def test_only_batches_that_a_change_reaches_are_compiled_again(tmp_path, builder_for, evaluate):
     repo = sample_repo(tmp_path / "repo")
     many = {f"src/f{n:02}.cc": function(f"f{n}", n) for n in range(59)}
@@ -98,6 +100,7 @@ def test_generated_headers_follow_their_generator(tmp_path, builder_for, evaluat
     assert [evaluate(builder, commit) for commit in (first, second)] == ["5050", "-1"]
 
 
+@pytest.mark.slow
 @needs_clang
 @pytest.mark.parametrize(
     "obstacle",
@@ -139,6 +142,7 @@ def test_cmakes_status_lines_are_not_taken_for_the_error(tmp_path, builder_for, 
         evaluate(builder_for(repo), repo.commit("Refuse", {"CMakeLists.txt": CMAKE + messages}))
 
 
+@pytest.mark.slow
 def test_flags_are_honoured_and_a_device_that_does_not_configure_is_left_out(tmp_path, builder_for, evaluate):
     repo = sample_repo(tmp_path / "repo")
     vulkan = 'if(USE_VULKAN)\n  message(FATAL_ERROR "no Vulkan SDK")\nendif()\n'
@@ -172,6 +176,7 @@ def test_the_users_own_command_replaces_ours(tmp_path, builder_for, evaluate):
     assert evaluate(builder_for(repo, settings=BuildSettings(command=line)), commit) == "5050"
 
 
+@pytest.mark.slow
 def test_two_builders_share_the_cache_at_once(tmp_path, builder_for, evaluate):
     repo = sample_repo(tmp_path / "repo")
     commits = [repo.pad(1)[0], repo.commit("Lower", limit(10))] * 2
@@ -195,6 +200,7 @@ with builder.Builder(source, recipe.Recipe(), sandbox.Host(), install, "this").r
 """
 
 
+@pytest.mark.slow
 def test_a_build_killed_while_writing_its_library_is_not_trusted(tmp_path, builder_for, evaluate):
     repo, trap = sample_repo(tmp_path / "repo"), tmp_path / "trap"
     spoil = f"if [ -e {trap} ]; then : > libsample.so; echo $$ > {trap}; exec sleep 300; fi\n"

@@ -22,6 +22,7 @@ def header(before="", limit=1000, unused=0, after=""):
     return {"include/limit.h": HEADER.format(before=before, limit=limit, unused=unused, after=after)}
 
 
+@pytest.mark.slow
 def test_only_a_change_in_the_preprocessed_text_is_compiled(tmp_path, builder_for, evaluate):
     repo = sample_repo(tmp_path / "repo")
     # Enough for the header to be precompiled.
@@ -37,6 +38,7 @@ def test_only_a_change_in_the_preprocessed_text_is_compiled(tmp_path, builder_fo
         assert any(message.startswith("compiling") for message in said) is compiles
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["__LINE__", "__builtin_LINE()"])
 def test_a_comment_that_moves_a_line_number_is_a_change(tmp_path, builder_for, evaluate, line):
     repo = sample_repo(tmp_path / "repo")

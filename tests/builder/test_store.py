@@ -97,6 +97,7 @@ def on_a_new_machine(builder_for, evaluate, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_s3_serves_a_second_machine_whose_clone_is_elsewhere(s3, on_a_new_machine, tmp_path):
     repo = sample_repo(tmp_path / "repo")
     assert on_a_new_machine(repo, s3) == ("5050", True)
@@ -104,6 +105,7 @@ def test_s3_serves_a_second_machine_whose_clone_is_elsewhere(s3, on_a_new_machin
     assert on_a_new_machine(repo, s3) == ("5050", False)
 
 
+@pytest.mark.slow
 def test_a_damaged_or_unreachable_store_costs_a_compile_and_is_mended(on_a_new_machine, serve, tmp_path):
     repo, folder = sample_repo(tmp_path / "repo"), tmp_path / "store"
     assert on_a_new_machine(repo, f"http://127.0.0.1:{free_port()}") == ("5050", True)
@@ -114,6 +116,7 @@ def test_a_damaged_or_unreachable_store_costs_a_compile_and_is_mended(on_a_new_m
     assert on_a_new_machine(repo, serve(folder)) == ("5050", False)
 
 
+@pytest.mark.slow
 def test_a_build_that_needs_another_machines_library_is_compiled_here(on_a_new_machine, tmp_path):
     repo, library = sample_repo(tmp_path / "repo"), tmp_path / "libtheirs.so"
     subprocess.run(["c++", "-shared", "-x", "c++", "/dev/null", "-o", library], check=True)

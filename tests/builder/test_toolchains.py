@@ -39,6 +39,7 @@ def test_the_llvm_that_a_commit_accepts_is_used_and_recorded(builder_for, llvms,
         assert runtime.build.toolchain == "LLVM 91.0.0"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cmake", "recipe", "complaint"),
     [

@@ -1,5 +1,7 @@
 import subprocess
 
+import pytest
+
 from reprokit.bundle.generated import comparable
 
 BUILD = """
@@ -11,6 +13,7 @@ print(tirx.build(te.create_prim_func([x, y]), target="llvm").inspect_source("ll"
 """
 
 
+@pytest.mark.slow
 def test_llvm_differs_only_when_the_kernel_does(tvm_python):
     first, again, other = (
         subprocess.check_output([tvm_python(), "-c", BUILD, name], text=True)

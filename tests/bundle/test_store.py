@@ -44,6 +44,7 @@ TRICKY = st.lists(
 )
 
 
+@pytest.mark.slow
 @given(st.text() | TRICKY.map("".join))
 def test_any_text_comes_back_the_same_here_and_in_a_standard_reader(text):
     written = store.dumps(sample(text))
@@ -185,6 +186,7 @@ def holds(whole, part):
     return whole == part
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
 def test_a_released_bundle_opens_whole(path, cli, tmp_path):
     """These files are never edited: every later release must open them."""

@@ -48,6 +48,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KINDS)
 def test_kind(name, tmp_path, monkeypatch):
     script, kind, type_name, message = KINDS[name]
@@ -74,6 +75,7 @@ def test_a_segfault_has_both_stacks(tmp_path, monkeypatch):
     assert "_ctypes" in failure.native_stack
 
 
+@pytest.mark.slow
 def test_nan_and_the_size_of_an_error_are_recorded(tmp_path, monkeypatch):
     script = "import numpy\nnumpy.testing.assert_allclose([1, 2, {}], [1, 4, 3])"
     found = capture(tmp_path, monkeypatch, script.format(3)).bundle.failure.mismatch

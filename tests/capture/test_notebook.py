@@ -95,6 +95,7 @@ def test_options_may_follow_a_notebook_or_a_model(cli, tmp_path):
     assert done.json()["error"] == "there is no model m.onnx"
 
 
+@pytest.mark.slow
 def test_capture_gives_tvms_own_error_from_the_last_definition(cli, tvm_python, tmp_path):
     folder = tmp_path / "notes"
     folder.mkdir()

@@ -36,6 +36,7 @@ SCRIPTS = {
 ARRAYS = "import numpy as np\na, b = np.arange(2), np.arange(2) * 2\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_it_is_offered_and_then_shrinks_and_replays(name, toy):
     flag, script = SCRIPTS[name]
@@ -56,6 +57,7 @@ def test_it_is_offered_and_then_shrinks_and_replays(name, toy):
         assert bundle_of(ReportText("r", None, body)).failure.printed == api.load(toy.bundle).failure.printed
 
 
+@pytest.mark.slow
 def test_a_wrong_value_with_no_reference_keeps_its_shape_and_bisects(toy):
     script = START + "print('total', tvm.total(x))\n"
     found = toy.capture(

@@ -49,6 +49,7 @@ raise SystemExit("reached the end")
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", FFI)
 def test_kernels_and_arguments_are_seen_and_nothing_is_disturbed(version, tvm_python, tmp_path, monkeypatch):
     bundle = capture(tmp_path, monkeypatch, PRELUDE + UNDISTURBED, python=tvm_python(version)).bundle
@@ -68,6 +69,7 @@ def test_kernels_and_arguments_are_seen_and_nothing_is_disturbed(version, tvm_py
     assert "USE_NCCL" not in flags, "that comes only from the constants in libinfo()"
 
 
+@pytest.mark.slow
 def test_of_many_kernels_the_one_that_crashed_is_kept_with_its_arguments(tvm_python, tmp_path, monkeypatch):
     script = """
 first = tvm.compile(scatter(3), target="llvm")
@@ -106,6 +108,7 @@ tvm.transform.Sequential([mark, fatal])(mod)
     assert "marked" in bundle.kernels[0].failing_pass_input
 
 
+@pytest.mark.slow
 def test_invalid_cuda_is_a_failure_even_where_tvm_runs_no_compiler(tvm_python, tmp_path, monkeypatch):
     if not shutil.which("nvcc") or shutil.which("nvidia-smi"):
         pytest.skip("this needs nvcc, and no driver")
@@ -115,6 +118,7 @@ def test_invalid_cuda_is_a_failure_even_where_tvm_runs_no_compiler(tvm_python, t
     assert replay(tmp_path, tvm_python()).verdict == "reproduced"
 
 
+@pytest.mark.slow
 def test_a_tvm_that_does_not_import(tvm_python, cli, tmp_path, monkeypatch):
     python = tvm_python("0.25.0.post1", ffi="0.1.16")
     bundle = capture(tmp_path, monkeypatch, "import tvm", python=python).bundle
@@ -123,6 +127,7 @@ def test_a_tvm_that_does_not_import(tvm_python, cli, tmp_path, monkeypatch):
     assert "does not import" in shown and "[ffi-mismatch]" in shown
 
 
+@pytest.mark.slow
 def test_of_two_launches_the_later_kernel_is_shown(cli, tvm_python, tmp_path):
     from reprokit.report.targets import kernels_of_interest
 

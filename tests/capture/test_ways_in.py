@@ -79,6 +79,7 @@ def test_a_script_in_another_encoding(raw, tmp_path, monkeypatch):
     assert done.stderr.endswith("ValueError: é\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     [
@@ -100,6 +101,7 @@ def test_ways_in(words, cli, tmp_path):
     assert replay(folder).verdict == "reproduced"
 
 
+@pytest.mark.slow
 def test_the_plugin_writes_a_bundle_for_each_failure_and_bare_capture_reruns_the_last(cli, tmp_path):
     write(tmp_path, PYTEST_PROJECT)
     assert "reprokit capture script.py" in cli("capture", cwd=tmp_path).stderr
@@ -115,6 +117,7 @@ def test_the_plugin_writes_a_bundle_for_each_failure_and_bare_capture_reruns_the
     assert replay(tmp_path).verdict == "reproduced"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     [

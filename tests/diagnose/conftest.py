@@ -19,7 +19,12 @@ def _generated(python):
     return json.loads(done.stdout)
 
 
-@pytest.fixture(params=["0.25.0.post1", pytest.param("0.26.0", marks=pytest.mark.slow), "0.27.0.post1"])
+@pytest.fixture(
+    params=[
+        *(pytest.param(old, marks=pytest.mark.slow) for old in ("0.25.0.post1", "0.26.0")),
+        "0.27.0.post1",
+    ]
+)
 def on_each_wheel(request, tvm_python):
     """By name, each kernel in data/ as a wheel compiles it: {kernel, failure}."""
     return _generated(str(tvm_python(request.param)))

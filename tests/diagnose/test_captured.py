@@ -5,6 +5,7 @@ import pytest
 from reprokit.bundle.store import load
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("case", "rules"),
     [

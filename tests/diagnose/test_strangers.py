@@ -38,6 +38,7 @@ def everywhere(text):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_text_ends_with_no_finding(name):
     assert diagnose(everywhere(AWKWARD[name])) == []

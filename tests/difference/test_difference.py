@@ -176,6 +176,7 @@ def test_the_command(cli, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.slow
 def test_real_captures_differ_by_version_and_not_by_place(cli, captured):
     old, new = (captured("half_mean_overflow", version) for version in ("0.25.0.post1", "0.27.0.post1"))
     names = [each["name"] for each in cli("diff", old, new, "--json").json()["differences"]]

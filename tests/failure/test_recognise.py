@@ -106,6 +106,7 @@ RECORDS = st.dictionaries(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(LOGS, RECORDS, st.sampled_from([0, 1, -11, -6, 139, None]))
 def test_whatever_a_run_reports_becomes_a_valid_bundle(log, records, status):

@@ -105,6 +105,7 @@ def test_two_checks_are_told_apart_by_their_function_or_else_their_condition():
     assert not same_failure(check("a", "not supported", "Fuse"), check("b", "not supported", "Fuse"))
 
 
+@pytest.mark.slow
 def test_errors_provoked_on_each_wheel_match_themselves_and_no_other(tvm_python):
     script = Path(__file__).parent / "data/provoke_errors.py"
     seen = [

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 
+import pytest
 from oracle.toy_world import InProcess, World, toy_builder
 
 from reprokit.bisect import job
@@ -58,6 +59,7 @@ def play(seed, folder, monkeypatch):
     return "right" if found.culprit else "missed" if world.is_answerable else "unanswerable"
 
 
+@pytest.mark.slow
 def test_no_answer_is_wrong_and_nearly_all_that_can_be_given_are(tmp_path, monkeypatch):
     monkeypatch.setenv("REPROKIT_CACHE", str(tmp_path / "cache"))
     results = {seed: play(seed, tmp_path, monkeypatch) for seed in SEEDS}

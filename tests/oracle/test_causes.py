@@ -51,6 +51,7 @@ def python_only(is_wrong):
     }
 
 
+@pytest.mark.slow
 @compiles
 def test_a_build_that_reads_a_python_file_is_not_shared_across_the_culprit(toy):
     def files(n):
@@ -65,6 +66,7 @@ def test_a_build_that_reads_a_python_file_is_not_shared_across_the_culprit(toy):
     assert bisect(toy, 14, files)["number"] == 7
 
 
+@pytest.mark.slow
 @compiles
 def test_a_header_that_was_generated_for_one_commit_does_not_serve_another(toy):
     def files(n):
@@ -79,6 +81,7 @@ def test_a_header_that_was_generated_for_one_commit_does_not_serve_another(toy):
     assert bisect(toy, 14, files)["number"] == 7
 
 
+@pytest.mark.slow
 @compiles
 def test_a_commit_that_only_changes_the_kind_of_build_is_not_blamed(toy):
     def files(n):
@@ -97,6 +100,7 @@ def test_a_commit_that_only_changes_the_kind_of_build_is_not_blamed(toy):
     assert (found["culprit"], found["unchanged"]) == (None, "reproduced")
 
 
+@pytest.mark.slow
 @compiles
 def test_confirming_a_steady_bug_costs_no_build(toy):
     def files(n):
@@ -110,6 +114,7 @@ def test_confirming_a_steady_bug_costs_no_build(toy):
     assert [probe["runs"] >= 5 for probe in sides] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_script_that_shrinking_made_invalid_does_not_decide(toy):
     def files(n):
         body = "def spread(x):\n    return max(x) - min(x)" + (" if len(x) < 64 else 0" if n >= 9 else "")
@@ -120,12 +125,14 @@ def test_a_script_that_shrinking_made_invalid_does_not_decide(toy):
     assert "N = 100" in toy.run("show", "--json").json()["shrink"]["original"]["files"]["k.py"]
 
 
+@pytest.mark.slow
 def test_a_failure_that_comes_and_goes_is_said_to(toy):
     found = bisect(toy, 15, python_only(lambda n: 2 <= n < 6 or n >= 12), options=["--workers", "4"])
     assert found["number"] in (2, 12)
     assert found["comes_and_goes"] and "comes and goes" in toy.run("issue").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("later", "result"),
     [
@@ -159,6 +166,7 @@ def project(requirements, body):
     return {"pyproject.toml": declared, "python/tvm/__init__.py": VERSION + body}
 
 
+@pytest.mark.slow
 def test_a_package_that_only_one_side_has_is_compared_too(toy):
     body = (
         "import importlib.util\ndef tiles(n):\n    return 3 if importlib.util.find_spec('iniconfig') else 4\n"
@@ -167,6 +175,7 @@ def test_a_package_that_only_one_side_has_is_compared_too(toy):
     assert found["culprit"] is None and "depending on iniconfig" in " ".join(found["notes"])
 
 
+@pytest.mark.slow
 def test_no_culprit_is_named_when_the_sides_cannot_share_their_packages(toy):
     def files(n):
         version = "2.1.0" if n >= 2 else "2.0.0"

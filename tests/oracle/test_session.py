@@ -98,6 +98,7 @@ def test_a_crash_has_its_native_stack_with_no_further_import(world):
     assert world.count("bad", "import") == 2
 
 
+@pytest.mark.slow
 def test_a_slow_start_is_not_paid_from_the_budget(world):
     slow = world.tvm("bad", False, "import time\ntime.sleep(2.5)\n")
     world.capture(slow, confirm=False)

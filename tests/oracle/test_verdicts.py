@@ -23,6 +23,7 @@ def verdicts(results):
     return [result["verdict"] for result in results]
 
 
+@pytest.mark.slow
 def test_flakiness_that_capture_missed_is_found_by_a_replay_and_withdraws_earlier_passes(toy):
     bad, good = toy.interpreter("bad", BAD), toy.interpreter("good", GOOD)
     toy.env["DRAWS"] = toy.folder.parent / "draws"
@@ -44,6 +45,7 @@ def test_capture_without_shrinking_still_looks_for_flakiness(toy):
     assert rate == {"runs": 22, "failures": 12}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("as_released", [False, True])
 def test_a_bundle_whose_own_copy_never_failed_cannot_pass(toy, as_released):
     bad = toy.interpreter("bad", BAD)
@@ -56,6 +58,7 @@ def test_a_bundle_whose_own_copy_never_failed_cannot_pass(toy, as_released):
     assert result["verdict"] == "unavailable" and "never shown" in result["detail"] and result["runs"] <= 21
 
 
+@pytest.mark.slow
 def test_a_pass_on_another_system_counts_once_the_failure_is_seen_there(toy):
     bad, good = toy.interpreter("bad", BAD), toy.interpreter("good", GOOD)
     toy.capture(bad, CHECK, "--no-shrink")

@@ -14,9 +14,7 @@ from reprokit.runtime.model import Runtime
 DATA = Path(__file__).parent / "data"
 CASES = Path(__file__).parents[1] / "cases"
 
-
-def slow(version):
-    return pytest.param(version, marks=pytest.mark.slow)
+pytestmark = pytest.mark.slow
 
 
 def port_and_run(path, python):
@@ -27,7 +25,7 @@ def port_and_run(path, python):
     return ported, run_trial(ported.reproducer, runtime, LocalBackend())
 
 
-@pytest.mark.parametrize("version", ["0.25.0.post1", slow("0.26.0"), "0.27.0.post1"])
+@pytest.mark.parametrize("version", ["0.25.0.post1", "0.26.0", "0.27.0.post1"])
 def test_the_history_cases_reach_their_checks(tvm_python, version):
     ported, outcome = port_and_run(CASES / "history/asin_accuracy.py", tvm_python(version))
     assert ported.rules == ["tir-split", "tensor"]
@@ -36,13 +34,13 @@ def test_the_history_cases_reach_their_checks(tvm_python, version):
     assert outcome.failure.kind == "mismatch"
 
 
-@pytest.mark.parametrize("version", [slow("0.25.0.post1"), slow("0.26.0"), "0.27.0.post1"])
+@pytest.mark.parametrize("version", ["0.25.0.post1", "0.26.0", "0.27.0.post1"])
 def test_an_old_script_runs_on_a_new_wheel(tvm_python, version):
     _, outcome = port_and_run(DATA / "written_for_0_21.py", tvm_python(version))
     assert outcome.failure is None and "ok" in outcome.output
 
 
-@pytest.mark.parametrize("version", [slow("0.25.0.post1"), "0.27.0.post1"])
+@pytest.mark.parametrize("version", ["0.25.0.post1", "0.27.0.post1"])
 def test_old_bindings_in_a_string_keep_their_meaning(tvm_python, version):
     _, outcome = port_and_run(DATA / "bindings_in_a_string.py", tvm_python(version))
     assert outcome.failure is None and "[7, 9, 11, 13]" in outcome.output
@@ -71,7 +69,6 @@ def test_scripts_that_fit_are_left_alone(tvm_python):
     assert (ported.reproducer, ported.rules, ported.missing) == (reproducer, [], [])
 
 
-@pytest.mark.slow
 def test_old_ptx_and_dispatch_spellings_give_the_same_cuda(tvm_python, tmp_path):
     python = tvm_python("0.27.0.post1")
     new = (CASES / "sync_pitfalls.py").read_text().replace("sys.argv[1]", '"tma_store_without_fence"')

@@ -58,6 +58,7 @@ def test_a_bug_of_our_own_does_not_exit_as_if_nothing_had_failed():
     assert done.returncode == 70 and "ZeroDivisionError" in done.stderr
 
 
+@pytest.mark.slow
 def test_bisect_run_speaks_gits_exit_statuses(cli, tmp_path, monkeypatch):
     script = "import os\nstate = os.environ.get('STATE', 'bad')\nif state != 'good': raise ValueError(state)"
     capture(tmp_path, monkeypatch, script)
@@ -77,6 +78,7 @@ def test_the_probe_needs_only_the_standard_library():
             assert {name.partition(".")[0] for name in names} <= sys.stdlib_module_names, path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_outside_the_checkout(source, tvm_python, tmp_path):
     def run(*words):

@@ -39,6 +39,7 @@ def survivors(folder):
     return [process for process in found if (process.info["environ"] or {}).get("TEST_MARK") == str(folder)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -121,6 +122,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_neither_the_bundle_nor_the_verdict(small_disk, cli, monkeypatch):
     capture(small_disk, monkeypatch, SCRIPT)
     before = (small_disk / "repro.yaml").read_bytes()
@@ -136,6 +138,7 @@ def test_a_full_disk_loses_neither_the_bundle_nor_the_verdict(small_disk, cli, m
     assert store.load(small_disk / "repro.yaml").replays[0].verdict == "reproduced"
 
 
+@pytest.mark.slow
 def test_no_index_then_two_commands_on_one_bundle_and_one_cache(tvm_python, tmp_path, monkeypatch):
     tvm_python()
     index = Path(os.environ["REPROKIT_CACHE"], "index")

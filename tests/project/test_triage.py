@@ -66,6 +66,7 @@ def test_a_script_goes_all_the_way_to_an_issue(cli, tvm_python, tmp_path):
     assert store.load(tmp_path / "repro.yaml").shrink.passes_on == "0.26.0"
 
 
+@pytest.mark.slow
 def test_a_queue_finds_duplicates_and_a_bad_bundle_stops_nothing(cli, captured, tmp_path):
     queue = tmp_path / "queue"
     queue.mkdir()
@@ -91,6 +92,7 @@ def triage_toy(toy):
     return lambda: toy.run("triage", "--python", python, "--tvm", python, "k.py", "--", "--cols", "64")
 
 
+@pytest.mark.slow
 def test_arguments_reach_the_script_and_a_rerun_keeps_what_is_known(toy, triage_toy):
     done = triage_toy()
     assert "cols 64 -> 3" in done.stdout, done.stdout + done.stderr

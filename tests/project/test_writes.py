@@ -41,6 +41,7 @@ def names_in(folder):
     return {path.relative_to(folder).as_posix() for path in files}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "made"),
     [

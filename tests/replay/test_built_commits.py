@@ -33,6 +33,7 @@ def replay(toy, *options):
     return done.json()["results"], done.stderr
 
 
+@pytest.mark.slow
 def test_every_kind_of_name_is_built_and_the_issue_orders_them_by_history(history):
     toy, repo = history, history.repo
     capture_in_checkout(toy)
@@ -53,6 +54,7 @@ def test_every_kind_of_name_is_built_and_the_issue_orders_them_by_history(histor
     assert rows == ["v0.1.0", names[2], "0.2", "main", "pull/7"]
 
 
+@pytest.mark.slow
 def test_all_takes_in_the_tags_of_a_repository_and_other_commands_take_a_commit(history):
     capture_in_checkout(history)
     results, _ = replay(history, "--tvm", "all", "--repo", history.repo.path)
@@ -64,6 +66,7 @@ def test_all_takes_in_the_tags_of_a_repository_and_other_commands_take_a_commit(
         assert (done.returncode, complaint in done.stderr) == (2, True), done.stderr
 
 
+@pytest.mark.slow
 def test_a_bundle_replays_on_its_own_commit_with_the_changes_that_were_captured_here(history):
     toy, repo = history, history.repo
     repo.git("checkout", "--quiet", "v0.1.0")

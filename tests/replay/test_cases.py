@@ -24,14 +24,14 @@ def case(name, verdicts, kind, stage, pass_name=None, *, fast=False):
 @pytest.mark.parametrize(
     ("name", "verdicts", "recognised"),
     [
-        case("adaptive_pool_wrong", "FFP", "mismatch", "check", fast=True),
+        case("adaptive_pool_wrong", "FFP", "mismatch", "check"),
         case("cuda_weighted_rowsum", "FFP", "exception", "pass", "ApplyDefaultSchedule"),
-        case("cuda_row_filter", "FFF", "exception", "pass", "ApplyDefaultSchedule", fast=True),
+        case("cuda_row_filter", "FFF", "exception", "pass", "ApplyDefaultSchedule"),
         case("half_mean_overflow", "FFF", "exception", "pass", "LegalizeOps", fast=True),
         case("cuda_half_sinh_nvcc", "FFF", "exception", "cuda-compiler"),
         case("pixel_shuffle_segfault", "FFF", "crash", "script"),
         case("scatter_dynamic_hang", "FFF", "hang", "codegen"),
-        case("save_json_segfault", "PFF", "crash", "script", fast=True),
+        case("save_json_segfault", "PFF", "crash", "script"),
         case("tvmscript_slice_copy", "PPF", "exception", "parse", fast=True),
         case("onnx_topk_div", "FPP", "exception", "parse"),
     ],
@@ -58,6 +58,7 @@ def test_a_bug_in_one_release_candidate(captured):
     assert [result.verdict for result in results] == ["reproduced", "passed", "passed"]
 
 
+@pytest.mark.slow
 def test_a_release_gets_the_ffi_of_its_day_and_the_bundles_own_gets_its_own(captured, cli):
     path = captured("save_json_segfault")
     done = cli("replay", path, "--tvm", f"V0.25.0,{NEWEST}", "--backend", "venv", "--json")
@@ -87,6 +88,7 @@ ELSEWHERE = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("elsewhere", "verdict", "detail"),
     [
@@ -104,6 +106,7 @@ def test_what_is_neither_a_pass_nor_the_bug(elsewhere, verdict, detail, tvm_pyth
     assert result.verdict == verdict and detail in result.detail
 
 
+@pytest.mark.slow
 def test_a_line_that_itself_imports_tvm_counts_as_reached(tvm_python, tmp_path, monkeypatch):
     script = "import os\n__import__('tvm').target.Target(os.environ.get('KIND', 'no-such-kind'))"
     capture(tmp_path, monkeypatch, script, python=tvm_python("0.26.0"))
@@ -111,6 +114,7 @@ def test_a_line_that_itself_imports_tvm_counts_as_reached(tvm_python, tmp_path, 
     assert replay(tmp_path, tvm_python()).verdict == "passed"
 
 
+@pytest.mark.slow
 def test_a_command_that_names_its_own_interpreter_is_not_judged_for_another(
     tvm_python, tmp_path, monkeypatch
 ):
@@ -120,6 +124,7 @@ def test_a_command_that_names_its_own_interpreter_is_not_judged_for_another(
     assert result.verdict == "unavailable" and "imported the TVM at" in result.detail
 
 
+@pytest.mark.slow
 def test_a_shrunk_script_that_fails_where_the_original_passes_is_not_believed(captured, tvm_python):
     path = captured("tvmscript_slice_copy")
 
@@ -134,6 +139,7 @@ def test_a_shrunk_script_that_fails_where_the_original_passes_is_not_believed(ca
     assert result.verdict == "passed" and "original script's verdict" in result.notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "verdict"),
     [
@@ -149,6 +155,7 @@ def test_bundles_from_a_gpu_on_a_machine_without_one(name, verdict, tvm_python, 
     assert replay(tmp_path, tvm_python(), trust=True).verdict == verdict
 
 
+@pytest.mark.slow
 def test_a_script_that_skips_its_gpu_check_has_not_passed(tvm_python, tmp_path):
     bundle = store.load(CASES.parent / "bundle/format1/mismatch_gpu.yaml")
     bundle.reproducer.files = dict.fromkeys(

@@ -42,6 +42,7 @@ def scheduler():
         yield cluster.scheduler_address
 
 
+@pytest.mark.slow
 def test_a_worker_killed_midway_loses_no_result(scheduler, tmp_path, monkeypatch):
     capture(tmp_path, monkeypatch, SCRIPT.format(tmp_path))
     (tmp_path / "armed").touch()
@@ -116,6 +117,7 @@ def test_it_gives_up_when_every_worker_has_left(needs, empty_cluster, monkeypatc
             list(cluster.each(time.sleep, [0.5] * 100))
 
 
+@pytest.mark.slow
 def test_it_gives_up_when_the_scheduler_has_gone(empty_cluster):
     empty_cluster.scale(1)
     with clusters.open_cluster(empty_cluster.scheduler_address, Needs(), print) as cluster:

@@ -2,6 +2,7 @@
 
 import sys
 
+import pytest
 from plain_scripts import capture, replay
 
 # Fails on every fifth run, counted in a file that the test controls.
@@ -22,6 +23,7 @@ TIMED = """
 """
 
 
+@pytest.mark.slow
 def test_capture_notices_flakiness_and_one_lucky_pass_is_not_a_pass(tmp_path, monkeypatch):
     monkeypatch.setenv("COUNTER", str(tmp_path / "count"))
     rate = capture(tmp_path, monkeypatch, EVERY_FIFTH, confirm=True).bundle.flakiness
@@ -40,6 +42,7 @@ def test_repeat_finds_a_failure_that_the_first_run_misses(tmp_path, monkeypatch)
     assert (rate.runs, rate.failures) == (10, 2)
 
 
+@pytest.mark.slow
 def test_slower_than_a_baseline(tmp_path, monkeypatch):
     monkeypatch.setenv("COUNTER", str(tmp_path / "count"))
     options = {"metric": r"took ([\d.]+)", "baseline": [sys.executable, "main.py", "base"]}

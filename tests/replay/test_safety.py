@@ -52,6 +52,7 @@ def contained(docker_host, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_the_host_is_refused_unless_captured_here_or_trusted(cli, tmp_path, monkeypatch):
     capture(tmp_path, monkeypatch, "raise SystemExit(7)")
     on_host = ("replay", "--tvm", sys.executable, "--backend", "venv")
@@ -69,6 +70,7 @@ def test_the_host_is_refused_unless_captured_here_or_trusted(cli, tmp_path, monk
     assert marker.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
@@ -85,6 +87,7 @@ def test_a_bundles_data_is_validated_even_when_trusted(fields, cause, cli, tmp_p
     assert done.returncode == 2 and cause in done.stderr
 
 
+@pytest.mark.slow
 def test_a_real_bug_replays_in_a_container(docker_host, captured, cli):
     done = cli("replay", captured("tvmscript_slice_copy"), "--tvm", NEWEST, "--json")
     (result,) = done.json()["results"]
@@ -161,6 +164,7 @@ def test_running_out_of_memory_is_not_the_bug(contained):
     assert Judge(killed)(outcome).verdict == "unavailable" and "memory" in outcome.obstacle
 
 
+@pytest.mark.slow
 def test_processes_output_and_time_are_limited(contained, monkeypatch):
     monkeypatch.setattr(container, "MOST_PROCESSES", 16)
     monkeypatch.setattr(container, "MOST_OUTPUT_BYTES", 1 << 20)

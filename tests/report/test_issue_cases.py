@@ -89,6 +89,7 @@ def test_tuning_whose_trials_all_fail_is_captured_and_its_copied_scripts_fail_al
     assert error in run("python alone.py", python, copy).stderr
 
 
+@slow
 def test_from_the_issue_back_to_a_replay(cli, captured, tvm_python, tmp_path):
     written = cli("issue", captured("half_mean_overflow"), "-o", "issue.md", "--json", cwd=tmp_path).json()
     assert (tmp_path / "issue.md").read_text() == written["body"]

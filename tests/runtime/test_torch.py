@@ -39,6 +39,7 @@ def release(index, monkeypatch):
     return require_release("1")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("recorded", "is_report", "installed", "noted"),
     [
@@ -55,6 +56,7 @@ def test_a_cpu_build_is_used_where_it_will_do(recorded, is_report, installed, no
     assert runtime.notes == ((f"torch {installed} instead of {recorded}",) if noted else ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("asked", [bundle("2.13.0", "torch.ones(1, device='cuda')"), bundle("2.11.0+cpu")])
 def test_the_cuda_build_is_downloaded_only_when_allowed(asked, release, index, monkeypatch):
     with pytest.raises(TooLarge, match=r"3\.0 GB"):

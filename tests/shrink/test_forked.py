@@ -43,6 +43,7 @@ def script(text, *command, **fields):
     return Reproducer(command=["python", *(command or ["a b/é.py"])], files=files, **fields)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

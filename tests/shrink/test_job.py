@@ -71,6 +71,7 @@ def test_shrinks_explains_and_keeps_the_original(bundle_of, cli, tmp_path):
     assert bundle.shrink.finished and bundle.shrink.confirmed and trust.is_trusted(bundle)
 
 
+@pytest.mark.slow
 def test_bounds_hold_and_a_later_run_carries_on(bundle_of):
     path = bundle_of(TAIL)
     first = shrink(path, params=["ROWS=5", "COLS=32.."])
@@ -101,6 +102,7 @@ def test_a_program_that_is_not_python_shrinks_by_a_variable(bundle_of):
     assert shrink(path, params=["WIDTH"]).reproducer.variables == {"WIDTH": "37"}
 
 
+@pytest.mark.slow
 def test_an_argument_shrinks_in_a_script_of_another_encoding(bundle_of, cli, tmp_path):
     text = "# coding: latin-1\r\nimport sys\r\nwort = 'größe'; HÖHE = 80\r\nprint(wort)\r\n"
     check = "if len(wort) == 5 and int(sys.argv[2]) > 2 and HÖHE > 3:\r\n    raise ValueError(wort)\r\n"
@@ -129,6 +131,7 @@ def test_a_parametrized_test_keeps_one_case(bundle_of):
     assert left == dedent(text.format(1)).replace("def test_other():\n    pass\n\n\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a symbolic link")
 def test_a_result_that_fails_on_the_passing_version_is_shrunk_again_from_the_original(bundle_of, tmp_path):
     good = tmp_path / "mended" / "python"
@@ -175,6 +178,7 @@ def test_a_slow_bundle_says_why_it_is_left_alone(bundle_of, cli):
     assert shrink(path).shrink.notes[0].startswith("Not shrunk: ")
 
 
+@pytest.mark.slow
 def test_a_failure_that_has_gone_is_nothing_to_find(bundle_of, cli):
     path = bundle_of("import os\nN = 64\nassert abs(N) and 'MENDED' in os.environ\n")
     done = cli("shrink", path, env={"MENDED": "yes"})
@@ -199,6 +203,7 @@ def test_an_edited_bundle_needs_trust_and_does_not_gain_it(bundle_of, cli):
     assert not trust.is_trusted(store.load(path))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_a_stopped_run_keeps_its_best_leaves_no_process_and_is_carried_on(bundle_of, tmp_path, name):

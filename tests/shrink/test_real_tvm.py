@@ -40,6 +40,7 @@ def test_reaches_the_smallest_known_shape(captured, case, version, smallest):
     assert bundle.shrink.finished and bundle.shrink.confirmed
 
 
+@slow
 def test_the_kernel_and_the_rule_are_those_of_the_final_form(captured):
     bundle = shrink(captured("cuda_weighted_rowsum", MIDDLE), budget=NO_HURRY)
     assert shape(bundle) == (2, 2)

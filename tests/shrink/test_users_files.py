@@ -17,6 +17,7 @@ def captured(folder, monkeypatch, action):
     return folder / "repro.yaml"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "action",
     [
@@ -38,6 +39,7 @@ def test_a_script_that_would_destroy_a_file_is_not_shrunk(action, tmp_path, monk
     assert "would overwrite or remove" in bundle.shrink.notes[0] and "/out" in bundle.shrink.notes[0]
 
 
+@pytest.mark.slow
 def test_writes_that_lose_nothing_are_allowed(tmp_path, monkeypatch):
     paths = ("os.devnull", "'relative'", "HERE / '.cache/lock'", "HERE / f'new-{os.getpid()}'")
     action = (
@@ -48,6 +50,7 @@ def test_writes_that_lose_nothing_are_allowed(tmp_path, monkeypatch):
     assert (tmp_path / "log.txt").read_text().startswith("the user's\nx")
 
 
+@pytest.mark.slow
 def test_forked_trials_are_guarded_and_not_blamed(tvm_python, tmp_path, monkeypatch):
     script = "import tvm\n" + START.format(str(tmp_path)) + "(HERE / 'result.txt').write_text('run')" + FAIL
     capture(tmp_path, monkeypatch, script, python=str(tvm_python()))

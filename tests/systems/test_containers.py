@@ -108,6 +108,7 @@ def test_the_container_tests_pass_for_a_user_who_is_not_root(backend):
     assert "skipped" not in done.stdout or "REPROKIT_TEST_TORCH" not in variables, done.stdout
 
 
+@pytest.mark.slow
 @needs_root
 def test_an_engine_that_cannot_see_our_folders(docker_host, tmp_path, monkeypatch):
     if not shutil.which("unshare") or subprocess.run(["unshare", "--mount", "true"]).returncode:
