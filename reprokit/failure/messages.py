@@ -27,8 +27,9 @@ _BEFORE_NUMBERS = [
     (r"\b(lv|gv|(?:v_?)?ax|v_i|cse_v(?:ar_)?|alloc|storage)\d*(?:_\d+)*(?:_fused(?:_\d+)*)?\b", r"\1"),
     (r"\b(?:np|numpy)\.\w+\(([^()]{1,40})\)", r"\1"),
 ]
+# A check with nothing to add ends in a colon, which people leave off when they quote it.
 _CHECK = re.compile(
-    r"Check failed: \(?(?P<condition>.*?)\)?(?: is false| \([^()]* vs\. [^()]*\)) ?:(?P<text>.*)"
+    r"Check failed: \(?(?P<condition>.*?)\)?(?: is false| \([^()]* vs\. [^()]*\))(?: ?:|\.?$)(?P<text>.*)"
 )
 # Some releases print an operator with all its fields.
 _OPERATOR = re.compile(r'\bOp\(span=[^"]{0,200}?\bname="([\w.]+)".{0,1500}?\bsupport_level=\d+\)')
@@ -61,8 +62,10 @@ def _condition_and_prose(message: str) -> tuple[str, str]:
     text = re.sub(r"(?<!\w)\[[\s\[]*N[\s\]]*(?:\]|$)", "(N)", " ".join(without_numbers(text).split()))
     if not (check := _CHECK.match(text)):
         return "", text
+    # When struct info became a type, the C++ variables that hold one were renamed too.
+    condition = re.sub(r"(?<![A-Za-z])sinfo(?![A-Za-z])", "ty", check["condition"].strip("()"))
     # Older releases name the error's type inside the text of a check.
-    return check["condition"].strip("()"), re.sub(r"^ *\w+Error:", "", check["text"])
+    return condition, re.sub(r"^ *\w+Error:", "", check["text"])
 
 
 def _tidy(text: str) -> str:

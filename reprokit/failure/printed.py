@@ -16,6 +16,8 @@ _CLEAR_ERROR = 0.01
 _SMALL_MEASURE = Decimal("1e-3")
 
 Shown = Literal["wrong", "right", "other"]
+_ForOneClaim = Shown | Literal["wrong in both"]
+"""In `wrong in both`, the reference has come to print TVM's wrong result too. That shows no fix."""
 
 
 def _printed_pairs(claim: Claim, output: list[Reading]) -> list[Pair]:
@@ -39,13 +41,13 @@ def _differs_by(claim: Claim, result: Reading, reference: Reading) -> bool:
     return bool(odd) and all(claim.same((value,), claim.wrong.values) for value in odd)
 
 
-def _by_pairs(claim: Claim, found: list[Pair]) -> Shown:
+def _by_pairs(claim: Claim, found: list[Pair]) -> _ForOneClaim:
     unequal = [(a, b) for a, b in found if not claim.agree(a.values, b.values)]
     if any(claim.same(a.values, claim.wrong.values) or _differs_by(claim, a, b) for a, b in unequal):
         return "wrong"
-    # When the reference has come to print the wrong result too, their agreeing shows no fix.
-    is_unchanged = all(claim.same(a.values, claim.wrong.values) for a, _ in found)
-    return "other" if unequal or is_unchanged else "right"
+    if unequal:
+        return "other"
+    return "wrong in both" if all(claim.same(a.values, claim.wrong.values) for a, _ in found) else "right"
 
 
 def _by_values(claim: Claim, results: list[Reading]) -> Shown:
@@ -65,7 +67,7 @@ def _by_measure(claim: Claim, measures: list[Reading]) -> Shown:
     return "right" if is_gone else "other"
 
 
-def _shown(claim: Claim, told: list[Reading], output: list[Reading], right_text: str) -> Shown:
+def _shown(claim: Claim, told: list[Reading], output: list[Reading], right_text: str) -> _ForOneClaim:
     label = claim.wrong.label
     if not claim.wrong.values:
         if any(each.label.endswith(label) for each in output):
@@ -97,8 +99,12 @@ def compare(printed: Printed, output: str) -> tuple[Shown, str]:
     if printed.right and _is_line_for_line(read(printed.right), readings):
         return "right", ""
     shown = [_shown(claim, told, readings, printed.right or "") for claim in claims]
-    if len(set(shown)) == 1 and shown[0] != "other":
-        return shown[0], ""
+    if set(shown) == {"right"}:
+        return "right", ""
+    if set(shown) - {"wrong in both"} == {"wrong"}:
+        return "wrong", ""
+    if set(shown) == {"wrong in both"}:
+        return "other", "it printed the wrong output, but so did the reference"
     if "wrong" in shown:
         return "other", f"only {shown.count('wrong')} of the {len(shown)} wrong results were printed again"
     unclear = next((claim for claim, each in zip(claims, shown, strict=True) if each == "other"), None)

@@ -160,8 +160,11 @@ def _fits_report(report: Failure, seen: Failure) -> bool:
         return True
     if not (report.type or told) or (report.type and _family(report.type) != _family(seen.type)):
         return False
+    if len(told.split()) > 2:
+        # People quote only a part of a long message.
+        return any(re.search(rf"(?<!\w){re.escape(told)}", text) for text in messages)
     if told:
-        return any(told in text if len(told.split()) > 2 else told == text for text in messages)
+        return told in messages
     return _same_site(site(report), site(seen), exactly=False)
 
 

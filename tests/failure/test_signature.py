@@ -150,6 +150,22 @@ def test_a_report_that_gives_nothing_matches_nothing():
     assert not same_failure(told, raised("ValueError: bad extent in layout"))
 
 
+@pytest.mark.parametrize(
+    ("quoted", "printed", "is_same"),
+    [
+        ("rank == 2 (3 vs. 2)", "rank == 2 (4 vs. 2) : ", True),
+        ("rank == 2 (3 vs. 2).", "rank == 2 (4 vs. 2) : not a matrix", True),
+        ("(is_sorted) is false", "(is_sorted) is false: ", True),
+        ("lhs_ty->rank > 0 (0 vs. 0)", "lhs_sinfo->rank > 0 (0 vs. 0) : ", True),
+        ("lhs_ty->rank > 0 (0 vs. 0)", "rhs_sinfo->rank > 0 (0 vs. 0) : ", False),
+        ("rank == 2 (3 vs. 2) :", "out_rank == 2 (3 vs. 2) : ", False),
+    ],
+)
+def test_a_failed_check_as_a_report_quotes_it(quoted, printed, is_same):
+    report = Failure(kind="exception", message=f"Check failed: {quoted}", partial=True)
+    assert same_failure(report, raised(f"tvm.error.InternalError: Check failed: {printed}")) == is_same
+
+
 @given(
     st.text()
     | st.lists(st.sampled_from(["R.f(", ")", "T.int64(", "1", "/a", "::", "Check failed: ", " "])).map(
