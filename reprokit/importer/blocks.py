@@ -20,6 +20,7 @@ _OWN_HEADINGS = {
     "aside": r"root cause\b.*|analysis|(?:suggested|proposed|possible) fix|workarounds?",
 }
 _FLATTENED = re.compile(r"```(?:auto|text|python|bash|sh)? ?([^`\n]+)```")
+_FENCE = re.compile(r" {0,3}```[^`]*")
 _FENCE_AFTER_TEXT = re.compile(r"(?<=[^`\s>*+.-]) ?(```[a-z]{0,10})$")
 _QUOTED = re.compile(r"^(?:> ?)(?!>> )", re.MULTILINE)
 
@@ -46,6 +47,19 @@ def _mend_fences(text: str) -> list[str]:
     return lines
 
 
+def _close_open_fence(lines: list[str]) -> list[str]:
+    """A fence that was never closed ends at the template's next heading, and not at the end of the report."""
+    fences = [index for index, line in enumerate(lines) if _FENCE.fullmatch(line)]
+    if len(fences) % 2 == 0:
+        return lines
+    for start, end in zip(fences[::2], [*fences[1::2], len(lines)], strict=True):
+        for index in range(start + 1, end):
+            if lines[index].lstrip().startswith("##") and _HEADING.fullmatch(lines[index].strip()):
+                closing = lines[start].partition("```")[0] + "```"
+                return [*lines[:index], closing, *lines[index:]]
+    return lines
+
+
 def _section_named(line: str) -> str | None:
     if heading := _HEADING.fullmatch(line):
         return heading[1].lower().replace("iour", "ior")
@@ -69,7 +83,7 @@ def _prose(lines: list[str], section: str) -> list[Block]:
 
 
 def split(text: str) -> list[Block]:
-    lines = _mend_fences(text)
+    lines = _close_open_fence(_mend_fences(text))
     blocks, section, at = [], "", 0
     for token in _PARSER.parse("\n".join(lines)):
         if token.type != "fence" or not token.map:

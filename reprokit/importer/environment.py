@@ -30,7 +30,7 @@ _PACKAGES = {
     "numpy": "numpy",
     "torch": "(?:py)?torch",
     "onnx": "onnx",
-    "onnxruntime": "onnxruntime",
+    "onnxruntime": "(?:onnx[ -]?runtime|ort)",
 }
 _SYSTEM = (
     r"^[ \t|-]{0,4}(?:os|system|operating system|platform)[ \t]{0,8}[:|][ \t]{0,8}([^\n|]{2,100})",

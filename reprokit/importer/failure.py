@@ -91,17 +91,22 @@ def _fullest(chosen: Failure, others: list[Failure]) -> Failure:
     return max([chosen, *same], key=lambda failure: len(failure.frames))
 
 
+def _mended(block: Block) -> Block:
+    text = logs.mend(clip(block.text, _LONGEST_LOG))
+    return replace(block, text=text if block.fenced else logs.unwrap_code_spans(text))
+
+
 def logged_failure(blocks: list[Block]) -> Failure | None:
     """`blocks` hold no script: a script may well print or comment on an error."""
     blocks = [block for block in blocks if block.section not in _NOT_ABOUT_THE_FAILURE or block.fenced]
-    texts = [(block, logs.mend(clip(block.text, _LONGEST_LOG))) for block in blocks[:_MOST_BLOCKS]]
-    found = [(block, f) for block, log in texts if (f := _as_tuning_failure(_read(log, block.fenced), log))]
+    blocks = [_mended(block) for block in blocks[:_MOST_BLOCKS]]
+    found = [(b, failure) for b in blocks if (failure := _as_tuning_failure(_read(b.text, b.fenced), b.text))]
     # Under "Expected behavior" stands the error that was wanted, unless it is plainly a log of a real run.
     found = [(block, f) for block, f in found if block.section != "expected behavior" or f.frames]
     if not found:
         return None
     failure = _fullest(max(found, key=lambda pair: _merit(*pair))[1], [failure for _, failure in found])
-    errors = _errors([log for _, log in texts])
+    errors = _errors([block.text for block in blocks])
     failure.errors = errors if failure.kind == "log" or len(errors) > 1 else []
     failure.message = failure.message[:_LONGEST_MESSAGE]
     failure.traceback = failure.traceback and clip(failure.traceback.strip("\n") + "\n", _LONGEST_TRACEBACK)
@@ -115,11 +120,10 @@ def reported_failure(
     if logged:
         return logged
     about = [
-        block
+        _mended(block)
         for block in blocks[:_MOST_BLOCKS]
         if block.section not in (*_NOT_ABOUT_THE_FAILURE, "environment", "aside")
     ]
-    about = [replace(block, text=logs.mend(clip(block.text, _LONGEST_LOG))) for block in about]
     body = [replace(b, text=b.text.replace(title, "")) if title and not b.fenced else b for b in about]
     actual = [block for block in body if block.section == "actual behavior"]
     described = "\n".join(block.text for block in actual or body[:1])

@@ -8,6 +8,7 @@ from reprokit.failure.tracebacks import TRACEBACK_BEGINS
 ERROR_LINE = re.compile(r"(?:\w{1,60}\.){0,8}(?:[A-Z]\w{0,80})?(?:Error|Exception)(?<!^Error):(?: |$)")
 _FRAME = re.compile(r'File "[^"]{1,1000}", line \d')
 _PYTEST_MARGIN = re.compile(r"^E {3,40}", re.MULTILINE)
+_CODE_SPAN = re.compile(r"`[^`\n]*(?:\n[^`\n]+){0,3}`")
 _CHAINED = ("During handling of", "The above exception", TRACEBACK_BEGINS)
 _LONGEST_LINE = 4000
 
@@ -33,6 +34,11 @@ def mend(text: str) -> str:
     text = _PYTEST_MARGIN.sub("", "\n".join(map(_unescaped, text.split("\n"))))
     lines = [line[:_LONGEST_LINE].rstrip() for line in text.split("\n")]
     return "\n".join(_indented(textwrap.dedent("\n".join(lines)).split("\n")))
+
+
+def unwrap_code_spans(prose: str) -> str:
+    """Markdown reads a line break between backticks as a space, so a quoted error may be wrapped anywhere."""
+    return _CODE_SPAN.sub(lambda span: re.sub(r"\n *", " ", span[0]), prose)
 
 
 def with_header(text: str) -> str | None:

@@ -34,6 +34,7 @@ _VALUE = re.compile(
     rf"|(?:{_SCALAR})(?![\w%-]|\.\d))",
     re.IGNORECASE,
 )
+_FIRST_VALUE = re.compile(r"[-\d\[(]|\b(?:(?:u?int|b?float)\d|(?:True|False|nan|inf)\b)")
 _WRONG_RESULTS = re.compile(
     r"\b(?:wrong|incorrect|inconsisten|differ|mismatch|diverge|disagree|miscompil|mishandle|garbage|ignores"
     r"|inaccura|not (?:match|equal|preserve))",
@@ -73,19 +74,23 @@ def _in_blocks(blocks: list[Block]) -> tuple[str, str]:
     return "\n".join(map(_labelled, wrong)), "\n".join(_labelled(b) for b in fenced if _is_expected(b))
 
 
+def _has_label_in(script: Code, line: str) -> bool:
+    """Whether a string in the script has the line's label. The first word may be a variable, naming a case."""
+    label = _FIRST_VALUE.split(line.strip())[0].strip()
+    if label and re.search(f"[\"']{re.escape(label)}", script.text):
+        return True
+    rest = re.sub(r"^\w+ ?", "", label)
+    after_a_variable = rf"(?:\}} ?|\w, f?[\"']){re.escape(rest)}"
+    return any(map(str.isalpha, rest)) and bool(re.search(after_a_variable, script.text))
+
+
 def _in_bare_lines(blocks: list[Block], script: Code | None) -> tuple[str, str]:
     """Output that was pasted with no fence is known by its labels, which stand in the script."""
 
     def under(section: str) -> str:
         text = "\n".join(b.text[:_LONGEST_PROSE] for b in blocks if not b.fenced and b.section == section)
-        labelled = (each for each in read(text) if each.values and each.label)
-        starts = ((each, re.split(r"[-\d\[(]", each.line.strip())[0].strip()) for each in labelled)
-        own = (
-            each.line
-            for each, start in starts
-            if script and start and re.search(f"[\"']{re.escape(start)}", script.text)
-        )
-        return "\n".join(dict.fromkeys(own))
+        lines = dict.fromkeys(each.line for each in read(text) if each.values and each.label)
+        return "\n".join(line for line in lines if script and _has_label_in(script, line))
 
     return under(_ACTUAL), under(_EXPECTED)
 

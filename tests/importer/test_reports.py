@@ -204,6 +204,25 @@ def test_versions(text, version, commit):
     assert (tvm.version, tvm.commit) == (version, commit)
 
 
+@pytest.mark.parametrize(
+    "name", ["onnxruntime", "ONNX Runtime", "ONNXRuntime", "onnx-runtime", "ort version"]
+)
+def test_the_names_that_people_give_onnxruntime(name):
+    assert read(f"{name}: 1.20.1\nexport 2.5").environment.packages == {"onnxruntime": "1.20.1"}
+
+
+@pytest.mark.parametrize("margin", ["", "  "])
+@pytest.mark.parametrize("rest", [REPORT, re.sub(r"```.*", "", REPORT)], ids=["more fences", "no more"])
+def test_a_fence_that_is_never_closed_ends_at_the_next_heading(rest, margin):
+    text = rest.replace("No segfault", "```text\nNo segfault")
+    assert facts(read(textwrap.indent(text, margin))) == facts(read(REPORT))
+
+
+def test_a_heading_in_a_closed_fence_is_part_of_the_script():
+    script = f"### Environment\n{SCRIPT}"
+    assert read(fenced(script)).reproducer.files == {"repro.py": script}
+
+
 def test_build_flags_in_every_spelling():
     text = """\
 set(USE_LLVM "llvm-config --link-static")

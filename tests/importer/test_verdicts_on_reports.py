@@ -25,6 +25,7 @@ TVMS = {
 }
 BOTH = "import tvm\nprint('numpy:', [0, 2])\nprint('tvm:', tvm.relu([-3, 2]))"
 ONE = "import tvm\nprint('answer', tvm.relu([-3, 2]))"
+NAMED = "import tvm\ncase = 'CLAMP'.lower()\nprint({}, tvm.relu([-3, 2]))"
 CALL = "import tvm\ntvm.relu([-3, 2])"
 CATCHES = "import tvm\ntry:\n    tvm.relu([-3, 2])\nexcept Exception as e:\n    print({})"
 CHILD = "import subprocess, sys\nprint('status', subprocess.run([sys.executable, '-c', {!r}]).returncode)"
@@ -50,6 +51,12 @@ RESULTS = {
     ),
     "a table": report("| input | NumPy | TVM |\n|-|-|-|\n| [-3, 2] | `[0, 2]` | `[-3, 2]` |", BOTH),
     "no fence": report("    answer [-3, 2]", ONE, "    answer [0, 2]"),
+    "no fence, and a label that starts with a variable": report(
+        "clamp: we have [-3, 2]", NAMED.format("f'{case}: we have'"), "clamp: we have [0, 2]"
+    ),
+    "no fence, and a variable before the label": report(
+        "clamp has [-3, 2]", NAMED.format("case, 'has'"), "clamp has [0, 2]"
+    ),
     "headings of its own": "## Repro\n{}\n## Observed\nSo:\n{}\n## Expected\nSo:\n{}".format(
         *map(fenced, [ONE, "answer [-3, 2]", "answer [0, 2]"])
     ),
@@ -171,6 +178,13 @@ def test_another_message_on_the_same_line_is_said_to_be_that(judged):
         ("It stops with:\n\n> Unsupported dtype for the cast", "", "", "Unsupported dtype for the cast"),
         (f"It raises a `ValueError` saying\n`{WORDS}`.", "", "ValueError", WORDS),
         (f"It doesn't build, and fails with '{WORDS}'.", "", "", WORDS),
+        ("It ends in `ValueError: the loop\n  has no extent to split`, sadly.", "", "ValueError", WORDS),
+        (
+            "It hits `Check failed: n > 0 (0 vs. 0) :\nno axes`.",
+            "",
+            "",
+            "Check failed: n > 0 (0 vs. 0) : no axes",
+        ),
         ("A segfault.", fenced(f"ValueError: {WORDS}"), "SIGSEGV", ""),
         (fenced(f"ORT: refused, RuntimeError: {WORDS}\nanswer [1]"), "", "WrongOutput", "ORT: refused"),
         (fenced("RuntimeWarning: invalid value in divide\nnumpy: 1\ntvm: 2"), "", "WrongOutput", "tvm: 2"),
