@@ -24,6 +24,7 @@ class Claim:
 
     @cached_property
     def gap(self) -> float:
+        """The reported error, relative to the values."""
         return distance(self.wrong.values, self.right.values, exactly=self.is_close) if self.right else 1.0
 
     def agree(self, a: Values, b: Values) -> bool:
@@ -32,6 +33,7 @@ class Claim:
         return apart <= min(self.gap / 100, _LARGEST_ROUNDING_ERROR)
 
     def differ_as_much(self, a: Values, b: Values) -> bool:
+        """Whether they differ by over a twentieth of the error that was reported."""
         return distance(a, b, exactly=self.is_close) > self.gap / 20
 
 
@@ -55,7 +57,7 @@ def with_label(readings: list[Reading], label: str) -> list[Reading]:
 
 
 def _counterparts(wrong: list[Reading], right: list[Reading]) -> list[Pair]:
-    """The same lines with other values, or lines that their labels pair, or else lines in the same order."""
+    """Pair wrong lines with right ones: by the same label, else as TVM's and a reference's, else in order."""
     found: list[Pair] = []
     for label in dict.fromkeys(each.label for each in wrong if each.values and each.label):
         ours, theirs = with_label(wrong, label), with_label(right, label)

@@ -43,14 +43,14 @@ def policy(failure: Failure) -> Policy:
 
 
 def is_scripts_verdict(failure: Failure) -> bool:
-    """Also true of an exception that the script's own code raised."""
+    """Whether the script itself decided that something is wrong, which includes raising an exception."""
     frame = site(failure)
     raised_by_script = frame is not None and frame.origin == "script" and not policy(failure).stops_process
     return raised_by_script or policy(failure).is_scripts_verdict
 
 
 def fails_in_compiler(failure: Failure) -> bool:
-    """Otherwise a script that shrinking has made invalid can fail in the very same way."""
+    """Whether TVM's compiler failed. Any other failure can also come from a script that shrinking broke."""
     if failure.stage in COMPILER_STAGES:
         return True
     frame = site(failure)

@@ -9,7 +9,7 @@ from reprokit.bundle.text import clip
 from reprokit.failure.claims import Claim, claims_of, results_in, with_label
 from reprokit.failure.readings import Pair, Reading, distance, pairs, read, same_values
 
-WRONG_OUTPUT = "WrongOutput"
+_WRONG_OUTPUT = "WrongOutput"
 _LONGEST_OUTPUT = 20_000
 _LONGEST_QUOTE = 90
 _CLEAR_ERROR = 0.01
@@ -34,7 +34,7 @@ def _printed_pairs(claim: Claim, output: list[Reading]) -> list[Pair]:
 
 
 def _differs_by(claim: Claim, result: Reading, reference: Reading) -> bool:
-    """Prose often gives only the element that is wrong."""
+    """Whether each element that differs has the claim's one value. Prose often gives only that element."""
     if len(claim.wrong.values) != 1 or len(result.values) != len(reference.values):
         return False
     odd = [a for a, b in zip(result.values, reference.values, strict=True) if not claim.same((a,), (b,))]
@@ -59,7 +59,7 @@ def _by_values(claim: Claim, results: list[Reading]) -> Shown:
 
 
 def _by_measure(claim: Claim, measures: list[Reading]) -> Shown:
-    """A largest error is right when it has all but gone."""
+    """A measure such as `max diff` counts as right once it is tiny, both in itself and beside the reported one."""
     if any(claim.same(each.values, claim.wrong.values) for each in measures):
         return "wrong"
     limit = min(_size(claim.wrong.values[0]) / 100, _SMALL_MEASURE)
@@ -114,7 +114,7 @@ def compare(printed: Printed, output: str) -> tuple[Shown, str]:
 
 
 def _is_line_for_line(told: list[Reading], output: list[Reading]) -> bool:
-    """The whole output is the text that was given. This settles lines that share a label."""
+    """Whether the whole output is the text that was given. This settles lines that share a label."""
     return (
         len(told) == len(output) > 0
         and all(a.label == b.label for a, b in zip(told, output, strict=True))
@@ -137,10 +137,10 @@ def wrong_output(printed: Printed) -> Failure:
         message = _quote(claim.wrong)
         if claim.right and claim.right.line != claim.wrong.line:
             message += f", against {_quote(claim.right)}"
-    return Failure(kind="mismatch", type=WRONG_OUTPUT, message=message, stage="check", printed=printed)
+    return Failure(kind="mismatch", type=_WRONG_OUTPUT, message=message, stage="check", printed=printed)
 
 
-def _of_pairs(found: list[Pair]) -> Failure | None:
+def _failure_of(found: list[Pair]) -> Failure | None:
     if not found:
         return None
     wrong = {a.number: a.line for a, _ in found}
@@ -150,15 +150,18 @@ def _of_pairs(found: list[Pair]) -> Failure | None:
 
 def disagreement(output: str) -> Failure | None:
     """The results that a run printed as TVM's, where they differ from those it printed as the reference's."""
-    return _of_pairs([(a, b) for a, b in pairs(read(output)) if distance(a.values, b.values) > _CLEAR_ERROR])
+    return _failure_of(
+        [(a, b) for a, b in pairs(read(output)) if distance(a.values, b.values) > _CLEAR_ERROR]
+    )
 
 
 def is_unexplained(printed: Printed) -> bool:
-    """Nothing says what is wrong with these lines. They may be only what a run printed before it stopped."""
+    """Whether nothing says what is wrong with these lines. They may be only what a run printed before it stopped."""
     return not (printed.right or _measures(printed) or any(claim.right for claim in claims_of(printed)))
 
 
 def ends_with(printed: Printed, output: str) -> bool:
+    """Whether the run's last label is also the last one in the report."""
     return [each.label for each in read(printed.wrong)[-1:]] == [each.label for each in read(output)[-1:]]
 
 
@@ -177,7 +180,7 @@ def is_tied_to_its_inputs(failure: Failure) -> bool:
 
 
 def _measures(printed: Printed) -> dict[str, str]:
-    """The script's own word for how far off the result is, by its label."""
+    """The script's own measures of how far off the result is, such as `max diff`, by label."""
     own = (
         claim.wrong for claim in claims_of(printed) if claim.wrong.role == "comparison" and not claim.right
     )
@@ -191,6 +194,7 @@ def _size(measure: str) -> Decimal:
 
 
 def still_far_off(printed: Printed, output: str) -> Failure | None:
+    """For a run with other inputs: the measures that are still over a twentieth of the reported ones."""
     was = _measures(printed)
     now = (each for each in read(output) if each.label in was and each.role == "comparison")
     lines = [each.line for each in now if _size(each.values[0]) > _size(was[each.label]) / 20]
@@ -220,7 +224,7 @@ def against_own_reference(
         if claim.differ_as_much(a.values, b.values) and (is_random or not _has_stale_reference(claim, a, b))
     ]
     if wrong:
-        return "wrong", _of_pairs(list(dict.fromkeys(wrong)))
+        return "wrong", _failure_of(list(dict.fromkeys(wrong)))
     return "right" if all(claim.agree(a.values, b.values) for claim, a, b in found) else "other", None
 
 
@@ -232,6 +236,6 @@ def as_told(wrong: str, right: str | None, output: str) -> Failure | None:
         ours, theirs = ([r for r in with_label(readings, each[0].label) if r.values] for each in told)
         if ours and len(ours) == len(theirs):
             found = zip(ours, theirs, strict=True)
-            return _of_pairs([(a, b) for a, b in found if not same_values(a.values, b.values)])
+            return _failure_of([(a, b) for a, b in found if not same_values(a.values, b.values)])
     printed = Printed(wrong=wrong, right=right)
     return wrong_output(printed) if compare(printed, output)[0] == "wrong" else None

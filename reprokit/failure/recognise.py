@@ -38,8 +38,6 @@ _ABORTED = re.compile(
 _SIGNAL_WORDS = {
     "SIGSEGV": "Segmentation fault|Segfault encountered|access violation",
     "SIGFPE": "Floating.point exception|int divide by zero",
-}
-_SIGNAL_WORDS |= {
     "SIGABRT": r"Aborted(?: \(core|$)|terminate called",
     "SIGILL": "Illegal instruction",
     "SIGBUS": "Bus error",
@@ -129,7 +127,7 @@ def from_exception(raised: Raised, frames: list[Frame], output: str = "") -> Fai
     return failure
 
 
-def rust_panic(text: str) -> Failure | None:
+def _rust_panic(text: str) -> Failure | None:
     found = _PANIC.search(text)
     if not found:
         return None
@@ -148,7 +146,7 @@ def printed_error(text: str, read_frames: Callable[[str], list[Frame]] = parse_f
     """The error that a program printed as it ended: a traceback, a panic, or a compiler's complaint."""
     if raised := last_exception(text):
         return from_exception(raised, read_frames(raised.frames), text)
-    if failure := rust_panic(text) or device_fault(text):
+    if failure := _rust_panic(text) or device_fault(text):
         return failure
     rejection = compiler_error(text)
     return Failure(kind="exception", message=rejection, stage="cuda-compiler") if rejection else None

@@ -146,7 +146,7 @@ def _same_log(a: Failure, b: Failure) -> bool:
 
 
 def _fits_report(report: Failure, seen: Failure) -> bool:
-    """Whatever the report gave must hold, and it must have given something."""
+    """Whether `seen` agrees with all that the report gave. A report that gave nothing matches nothing."""
     if report.kind == "mismatch" or report.type == DEVICE_FAULT:
         same_words = _own_words(report) in ("", _own_words(seen)) or not COMPARISON.match(report.message)
         return seen.kind == report.kind and seen.type == (report.type or seen.type) and same_words

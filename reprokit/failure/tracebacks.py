@@ -8,15 +8,17 @@ from typing import Literal
 from reprokit.bundle.failure import Frame
 
 TRACEBACK_BEGINS = "Traceback (most recent call last):"
+MODULE_PREFIX = r"(?:\w{1,60}\.){0,8}"
+"""A pattern for the `tvm.error.` before an exception's name."""
 
 _FRAME = re.compile(
     r'\s{0,40}File "(?P<file>[^"]{1,1000})", line (?P<line>\d{1,9}|\?+),?(?: in (?P<function>.*))?'
 )
 _EXCEPTION = re.compile(
-    r"(?:\w{1,60}\.){0,8}(?P<type>(?:[A-Z]\w{0,80})?(?:Error|Exception|Exit|Interrupt|Warning|Failure))"
+    MODULE_PREFIX + r"(?P<type>(?:[A-Z]\w{0,80})?(?:Error|Exception|Exit|Interrupt|Warning|Failure))"
     r"(?:: ?(?P<text>.*))?"
 )
-_ANY_EXCEPTION = re.compile(r"(?:\w{1,60}\.){0,8}(?P<type>[A-Za-z_]\w{0,80})(?:: ?(?P<text>.*))?")
+_ANY_EXCEPTION = re.compile(MODULE_PREFIX + r"(?P<type>[A-Za-z_]\w{0,80})(?:: ?(?P<text>.*))?")
 _IN_TVM = re.compile(r"(?:.*/)?(tvm(?:_ffi)?/.*)")
 _INSTALLED = re.compile(r".*/(?:(?:site|dist)-packages|lib/python3[.\d]*|Lib)/(.*)")
 _NATIVE = re.compile(r".*\.(?:cc|cpp|c|h|hpp|cu|pxi|pyx|so|rs)|<unknown>")

@@ -5,6 +5,15 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
+EXPECTED = "expected behavior"
+ACTUAL = "actual behavior"
+ENVIRONMENT = "environment"
+STEPS = "steps to reproduce"
+TRIAGE = "triage"
+ASIDE = "aside"
+"""The reporter's analysis, fix or workaround. Unlike the others, it is no section of TVM's issue template."""
+MOST_BLOCKS = 200
+
 # Without HTML, a fence right under <summary> is still seen. Indented text is left to the prose around it,
 # because a traceback or a script pasted without a fence is indented in places.
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable(["inline", "code", "reference", "lheading"])
@@ -14,10 +23,10 @@ _HEADING = re.compile(
 )
 # Headings of people's own making, by the section of the template that each stands for.
 _OWN_HEADINGS = {
-    "expected behavior": r"expected(?: outputs?| results?)?",
-    "actual behavior": r"(?:actual|observed|current)(?: outputs?| results?| behaviou?r)?|outputs?|errors?",
-    "steps to reproduce": r"(?:minimal |how to |to )?repro\w*(?: script| steps)?",
-    "aside": r"root cause\b.*|analysis|(?:suggested|proposed|possible) fix|workarounds?",
+    EXPECTED: r"expected(?: outputs?| results?)?",
+    ACTUAL: r"(?:actual|observed|current)(?: outputs?| results?| behaviou?r)?|outputs?|errors?",
+    STEPS: r"(?:minimal |how to |to )?repro\w*(?: script| steps)?",
+    ASIDE: r"root cause\b.*|analysis|(?:suggested|proposed|possible) fix|workarounds?",
 }
 _FLATTENED = re.compile(r"```(?:auto|text|python|bash|sh)? ?([^`\n]+)```")
 _FENCE = re.compile(r" {0,3}```[^`]*")
@@ -30,7 +39,7 @@ class Block:
     text: str
     fenced: bool
     section: str
-    """The heading of TVM's template that it is under, in lower case, or empty."""
+    """The section that it is in, such as `ACTUAL`. Empty before the first heading that names one."""
     language: str = ""
     lead_in: str = ""
     """The line before a fence, which may name the file."""
@@ -99,4 +108,5 @@ def split(text: str) -> list[Block]:
 
 
 def first_under(blocks: list[Block], section: str) -> list[Block]:
+    """All the blocks, with those of one section moved to the front."""
     return sorted(blocks, key=lambda block: block.section != section)

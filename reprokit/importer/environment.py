@@ -3,7 +3,7 @@
 import re
 
 from reprokit.bundle.environment import BuildFlag, Environment, Gpu, Tvm, Vulkan
-from reprokit.importer.blocks import Block, first_under
+from reprokit.importer.blocks import ENVIRONMENT, Block, first_under
 
 SOURCE = "report"
 _END = r"(?![\w]|\.\d)"
@@ -92,9 +92,9 @@ def _packages(text: str) -> dict[str, str]:
 
 def find_environment(blocks: list[Block]) -> Environment:
     """Where a thread names several, the Environment section wins, and then the first."""
-    relevant = first_under(blocks, "environment")
+    relevant = first_under(blocks, ENVIRONMENT)
     text = _MARKUP.sub("", "\n".join(block.text for block in relevant)).replace("\xa0", " ")
-    stated = _MARKUP.sub("", "\n".join(block.text for block in relevant if block.section == "environment"))
+    stated = _MARKUP.sub("", "\n".join(block.text for block in relevant if block.section == ENVIRONMENT))
     gpu, vulkan = _GPU.search(text), _version_of("vulkan", text)
     version = _tvm_version(stated) or _tvm_version(text)
     # A commit that a later post names belongs to someone else's build.

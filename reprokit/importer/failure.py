@@ -11,10 +11,19 @@ from reprokit.failure.recognise import failure_from_text, group_errors
 from reprokit.failure.signature import TUNING_FAILURE, headline
 from reprokit.failure.tracebacks import TRACEBACK_BEGINS, essence
 from reprokit.importer import logs
-from reprokit.importer.blocks import Block, first_under
+from reprokit.importer.blocks import (
+    ACTUAL,
+    ASIDE,
+    ENVIRONMENT,
+    EXPECTED,
+    MOST_BLOCKS,
+    TRIAGE,
+    Block,
+    first_under,
+)
 from reprokit.importer.python_text import Code
 from reprokit.importer.results import printed_result, wrong_in_words
-from reprokit.importer.told import told_error, told_signal
+from reprokit.importer.told import told_error, told_signal, without_guessed_stage
 
 _NO_SCHEDULE = "Could not find any valid schedule"
 _TUNING = re.compile(
@@ -23,15 +32,14 @@ _TUNING = re.compile(
 )
 _UNTYPED_ERROR = re.compile(r"Check failed: .+|^error: .+(?=\n *-->)", re.MULTILINE)
 _LOGGED_ERROR = re.compile(
-    r"\b(?:[A-Z]\w{0,80}(?:Error|Exception)|LLVM ERROR): (?!Traceback)\S.*|Check failed: .+"
+    rf"\b(?:{logs.ERROR_NAME}|LLVM ERROR): (?!Traceback)\S.*|Check failed: .+"
     rf"|{_NO_SCHEDULE}|(?:Used|Extent of|Number of) [^\n]{{1,100}} is greater than [^\n]{{1,60}}\)"
 )
 # As in `MaxError: 0.5`, which is a result.
 _ONLY_A_NUMBER = re.compile(r"\d+\.[-+\de]+|nan|inf")
 _HANG = re.compile(r"\b(?:hangs?|hanging|never (?:finishes|returns|terminates|ends)|infinite loop)\b", re.I)
 _SEGFAULT = re.compile(r"\b(?:seg ?faults?|segmentation fault|SIGSEGV)\b", re.IGNORECASE)
-_NOT_ABOUT_THE_FAILURE = ("expected behavior", "triage")
-_MOST_BLOCKS = 200
+_NOT_ABOUT_THE_FAILURE = (EXPECTED, TRIAGE)
 _MOST_DISTINCT_LINES = 500
 _LONGEST_LOG = 300_000
 _LONGEST_MESSAGE = 2000
@@ -41,7 +49,7 @@ _LONGEST_TRACEBACK = 40_000
 def _read(log: str, fenced: bool) -> Failure | None:
     failure = failure_from_text(log if fenced else logs.first_traceback(log))
     if (not failure or not failure.traceback) and (whole := logs.with_header(log)):
-        # An abort or a panic has said all there is to say; a mere mention of a signal has not.
+        # Keep the message of an abort or a panic. A signal with no message gives way to the exception.
         failure = failure if failure and failure.message else failure_from_text(whole)
         if failure and failure.traceback and TRACEBACK_BEGINS not in log:
             failure.traceback = failure.traceback.removeprefix(f"{TRACEBACK_BEGINS}\n")
@@ -51,9 +59,7 @@ def _read(log: str, fenced: bool) -> Failure | None:
         )
     if failure and not failure.frames and _ONLY_A_NUMBER.fullmatch(failure.message):
         return None
-    if failure and not failure.frames and failure.stage == "script":
-        failure.stage = None
-    return failure
+    return failure and without_guessed_stage(failure)
 
 
 def _as_tuning_failure(failure: Failure | None, log: str) -> Failure | None:
@@ -75,14 +81,14 @@ def _errors(all_logs: list[str]) -> list[LoggedError]:
 
 
 def _from_words(text: str) -> Failure | None:
-    """Two failures print nothing to paste."""
+    """A segfault and a hang leave no traceback, so people describe them in words."""
     if _SEGFAULT.search(text):
         return Failure(kind="crash", type="SIGSEGV")
     return Failure(kind="hang", type="Timeout") if _HANG.search(text) else None
 
 
-def _merit(block: Block, failure: Failure) -> tuple[bool, ...]:
-    return block.section == "actual behavior", block.fenced, bool(failure.message)
+def _credibility(block: Block, failure: Failure) -> tuple[bool, ...]:
+    return block.section == ACTUAL, block.fenced, bool(failure.message)
 
 
 def _fullest(chosen: Failure, others: list[Failure]) -> Failure:
@@ -99,13 +105,13 @@ def _mended(block: Block) -> Block:
 def logged_failure(blocks: list[Block]) -> Failure | None:
     """`blocks` hold no script: a script may well print or comment on an error."""
     blocks = [block for block in blocks if block.section not in _NOT_ABOUT_THE_FAILURE or block.fenced]
-    blocks = [_mended(block) for block in blocks[:_MOST_BLOCKS]]
+    blocks = [_mended(block) for block in blocks[:MOST_BLOCKS]]
     found = [(b, failure) for b in blocks if (failure := _as_tuning_failure(_read(b.text, b.fenced), b.text))]
     # Under "Expected behavior" stands the error that was wanted, unless it is plainly a log of a real run.
-    found = [(block, f) for block, f in found if block.section != "expected behavior" or f.frames]
+    found = [(block, f) for block, f in found if block.section != EXPECTED or f.frames]
     if not found:
         return None
-    failure = _fullest(max(found, key=lambda pair: _merit(*pair))[1], [failure for _, failure in found])
+    failure = _fullest(max(found, key=lambda pair: _credibility(*pair))[1], [failure for _, failure in found])
     errors = _errors([block.text for block in blocks])
     failure.errors = errors if failure.kind == "log" or len(errors) > 1 else []
     failure.message = failure.message[:_LONGEST_MESSAGE]
@@ -121,11 +127,11 @@ def reported_failure(
         return logged
     about = [
         _mended(block)
-        for block in blocks[:_MOST_BLOCKS]
-        if block.section not in (*_NOT_ABOUT_THE_FAILURE, "environment", "aside")
+        for block in blocks[:MOST_BLOCKS]
+        if block.section not in (*_NOT_ABOUT_THE_FAILURE, ENVIRONMENT, ASIDE)
     ]
     body = [replace(b, text=b.text.replace(title, "")) if title and not b.fenced else b for b in about]
-    actual = [block for block in body if block.section == "actual behavior"]
+    actual = [block for block in body if block.section == ACTUAL]
     described = "\n".join(block.text for block in actual or body[:1])
     # Words in quotation marks are somebody else's, such as a warning in TVM's documentation.
     described = re.sub(r'"[^"\n]{30,}"', "", described)
@@ -135,7 +141,7 @@ def reported_failure(
         any_output if any_output and any_output.printed and not is_unexplained(any_output.printed) else None
     )
     # An error that prose only mentions is often about another case than the results that are shown.
-    quoting = [block for block in first_under(body, "actual behavior") if block.fenced or not printed]
+    quoting = [block for block in first_under(body, ACTUAL) if block.fenced or not printed]
     in_title = _LOGGED_ERROR.search(title or "")
     return (
         told_error(quoting, script)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 
 import requests
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -32,7 +33,7 @@ class _Post(BaseModel):
     comments: int = 0
 
 
-def _refusal(response: requests.Response, address: str) -> Exception:
+def _api_refusal(response: requests.Response, address: str) -> Exception:
     status = response.status_code
     if status in (404, 410):
         return InputError(f"GitHub has no issue at {address}; for a private repository, set GH_TOKEN")
@@ -44,17 +45,22 @@ def _refusal(response: requests.Response, address: str) -> Exception:
     return MachineError(f"GitHub answered {status} for {address}; save the issue as a file and import that")
 
 
-def _download(url: str, headers: dict[str, str], address: str, limit: int) -> bytes:
+def _file_refusal(response: requests.Response, address: str) -> Exception:
+    return MachineError(f"GitHub answered {response.status_code}")
+
+
+def _download(
+    url: str,
+    headers: dict[str, str],
+    address: str,
+    limit: int,
+    refusal: Callable[[requests.Response, str], Exception],
+) -> bytes:
     raw = bytearray()
     try:
         with requests.get(url, headers=headers, timeout=_TIMEOUT_SECONDS, stream=True) as response:
             if response.status_code != 200:
-                is_api = "Accept" in headers
-                raise (
-                    _refusal(response, address)
-                    if is_api
-                    else MachineError(f"GitHub answered {response.status_code}")
-                )
+                raise refusal(response, address)
             for chunk in response.iter_content(1 << 16):
                 raw += chunk
                 if len(raw) > limit:
@@ -70,13 +76,14 @@ def _get(path: str, address: str, limit: int) -> bytes:
     headers = {"Accept": "application/vnd.github+json", "User-Agent": "reprokit"}
     if token := (os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN") or "").strip():
         headers["Authorization"] = f"Bearer {token}"
-    return _download(f"{root.rstrip('/')}/{path}", headers, address, limit)
+    return _download(f"{root.rstrip('/')}/{path}", headers, address, limit, _api_refusal)
 
 
 def fetch_attachments(text: str) -> Attached:
     """Only files that GitHub itself holds are fetched, and never with the token."""
     return collect(
-        attachment_links(text), lambda url, limit: _download(url, {"User-Agent": "reprokit"}, "it", limit)
+        attachment_links(text),
+        lambda url, limit: _download(url, {"User-Agent": "reprokit"}, "it", limit, _file_refusal),
     )
 
 

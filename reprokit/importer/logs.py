@@ -3,9 +3,12 @@
 import re
 import textwrap
 
-from reprokit.failure.tracebacks import TRACEBACK_BEGINS
+from reprokit.failure.tracebacks import MODULE_PREFIX, TRACEBACK_BEGINS
 
-ERROR_LINE = re.compile(r"(?:\w{1,60}\.){0,8}(?:[A-Z]\w{0,80})?(?:Error|Exception)(?<!^Error):(?: |$)")
+TYPOGRAPHY = str.maketrans({"\xa0": " ", "\u200b": "", "\u201c": '"', "\u201d": '"'})
+"""What a forum or an editor puts in the place of plain characters. Curly single quotes may be a compiler's own."""
+ERROR_NAME = r"[A-Z]\w{0,80}(?:Error|Exception)"
+ERROR_LINE = re.compile(MODULE_PREFIX + r"(?:[A-Z]\w{0,80})?(?:Error|Exception)(?<!^Error):(?: |$)")
 _FRAME = re.compile(r'File "[^"]{1,1000}", line \d')
 _PYTEST_MARGIN = re.compile(r"^E {3,40}", re.MULTILINE)
 _CODE_SPAN = re.compile(r"`[^`\n]*(?:\n[^`\n]+){0,3}`")
@@ -18,7 +21,7 @@ def _unescaped(line: str) -> str:
     return line.replace("\\n", "\n").replace("\\'", "'") if f"{TRACEBACK_BEGINS}\\n" in line else line
 
 
-def _indented(lines: list[str]) -> list[str]:
+def _reindented(lines: list[str]) -> list[str]:
     """A page's text has no indentation, and without it a line of source can pass for the exception."""
     mended, after_frame = [], False
     for line in lines:
@@ -30,10 +33,10 @@ def _indented(lines: list[str]) -> list[str]:
 
 
 def mend(text: str) -> str:
-    text = text.replace("\xa0", " ").replace("\u201c", '"').replace("\u201d", '"')
+    text = text.translate(TYPOGRAPHY)
     text = _PYTEST_MARGIN.sub("", "\n".join(map(_unescaped, text.split("\n"))))
     lines = [line[:_LONGEST_LINE].rstrip() for line in text.split("\n")]
-    return "\n".join(_indented(textwrap.dedent("\n".join(lines)).split("\n")))
+    return "\n".join(_reindented(textwrap.dedent("\n".join(lines)).split("\n")))
 
 
 def unwrap_code_spans(prose: str) -> str:

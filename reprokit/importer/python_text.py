@@ -9,13 +9,12 @@ import re
 import textwrap
 from functools import cached_property
 
-from reprokit.source.file import PARSE_ERRORS, Source, text_of
+from reprokit.importer.logs import TYPOGRAPHY
+from reprokit.source.file import PARSE_ERRORS, Source, last_name, text_of
 from reprokit.source.names import Names
 
-MAX_SCRIPT_LENGTH = 500_000
-_TYPOGRAPHY = str.maketrans(
-    {"\xa0": " ", "\u200b": "", "\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'"}
-)
+_LONGEST_SCRIPT = 500_000
+_TYPOGRAPHY = TYPOGRAPHY | str.maketrans({"\u2018": "'", "\u2019": "'"})
 _PROMPT = re.compile(r"(?:>>>|\.\.\.)(?: |$)")
 _IMPORT_LINE = re.compile(r"[ \t\xa0]*(?:>>> )?(?:import[ \xa0][\w.]+|from[ \xa0][\w.]+[ \xa0]import[ \xa0])")
 _LOOKS_LIKE_CODE = re.compile(r"\s|[)\]}@]|(?:def|class|for|if|with|try|while|import|from)\b|[\w.]+ ?[=(\[]")
@@ -34,20 +33,20 @@ class Code(Source):
     @cached_property
     def imports(self) -> set[str]:
         """Top-level module names."""
-        names = [alias.name for node in self.nodes if isinstance(node, ast.Import) for alias in node.names]
-        names += [node.module for node in self.nodes if isinstance(node, ast.ImportFrom) and node.module]
+        names = [alias.name for node in self.all(ast.Import) for alias in node.names]
+        names += [node.module for node in self.all(ast.ImportFrom) if node.module]
         return {name.partition(".")[0] for name in names}
 
     @cached_property
     def parts(self) -> list["Code"]:
-        """Itself, and the scripts in its strings, which it runs in a child or writes to a file."""
+        """This script, and the scripts in its strings, which it runs in a child or writes to a file."""
         texts = (text_of(node) or "" for node in self.nodes)
         inner = (read_code(text) for text in texts if "import " in text)
         return [self, *filter(None, inner)]
 
     @cached_property
     def all_imports(self) -> set[str]:
-        """With those in strings, which may be templates and so not yet Python."""
+        """The imports, and also those in strings. A string may be a template that does not parse as a whole."""
         texts = "\n".join(text_of(node) or "" for node in self.nodes)
         lines = re.findall(r"(?:^|;)[ \t]*(import [\w., ]+|from [\w.]+ import \w+)", texts, re.MULTILINE)
         return self.imports.union(*(code.imports for code in map(read_code, lines[:200]) if code))
@@ -67,10 +66,13 @@ class Code(Source):
         return Names(self).bound
 
     @cached_property
+    def _used(self) -> set[str]:
+        return {node.id for node in self.all(ast.Name)}
+
+    @cached_property
     def undefined(self) -> set[str]:
         """Names that are bound in no scope at all."""
-        used = {node.id for node in self.nodes if isinstance(node, ast.Name)}
-        return set() if "*" in self.defined else used - self.defined - _GIVEN
+        return set() if "*" in self.defined else self._used - self.defined - _GIVEN
 
     @property
     def acts(self) -> bool:
@@ -84,17 +86,16 @@ class Code(Source):
 
     def uncalled_tests(self) -> list[str]:
         """Test functions that take no fixture, when nothing in the script starts them."""
-        used = {node.id for node in self.nodes if isinstance(node, ast.Name)}
         functions = [node for node in self.tree.body if isinstance(node, ast.FunctionDef)]
         tests = [f.name for f in functions if f.name.startswith("test") and not f.args.args]
-        return [] if "__name__" in used else [name for name in tests if name not in used]
+        return [] if "__name__" in self._used else [name for name in tests if name not in self._used]
 
     def input_files(self) -> list[str]:
         """Files that it reads by a literal name, and does not write."""
         read, written = [], set()
-        for call in (node for node in self.nodes if isinstance(node, ast.Call)):
-            function = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
-            words = [a.value for a in call.args if isinstance(a, ast.Constant) and isinstance(a.value, str)]
+        for call in self.all(ast.Call):
+            function = last_name(call)
+            words = list(filter(None, map(text_of, call.args)))
             names = [word for word in words if _FILE_NAME.fullmatch(word)]
             if _WRITERS.fullmatch(function) or any(re.fullmatch(r"[wax][bt+]*", word) for word in words):
                 written.update(names)
@@ -105,7 +106,7 @@ class Code(Source):
 
 def _parse(text: str) -> Code | int:
     """The code, or the number of the line where it stops being Python (0 when not known)."""
-    if len(text) > MAX_SCRIPT_LENGTH:
+    if len(text) > _LONGEST_SCRIPT:
         return 0
     try:
         return Code("", text.strip("\n") + "\n")
@@ -159,7 +160,7 @@ def _without_trailing_words(code: Code, lines: list[str]) -> Code | None:
 
 
 def _goes_on(code: Code, rest: list[str]) -> bool:
-    """The start of a script with a hole in it would run and pass."""
+    """Whether the script continues after a hole. Its start alone would run and pass, so it must not be used."""
     for line in rest:
         if _IMPORT_LINE.match(line) or line.lstrip().startswith(("Traceback", 'File "')):
             break

@@ -5,6 +5,7 @@ import re
 from reprokit.bundle.environment import Environment
 from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle
+from reprokit.failure.signature import DEVICE_FAULT
 
 _FIRST_WITH_SEPARATE_FFI = 22
 
@@ -26,7 +27,7 @@ def missing_facts(failure: Failure | None, environment: Environment, *, runnable
         missing.append("the version of apache-tvm-ffi: `pip show apache-tvm-ffi`")
     if (tvm.commit or "dev" in (tvm.version or "")) and not environment.build_flags and not environment.llvm:
         missing.append("the build flags: the `USE_*` lines of your `config.cmake`")
-    if failure and failure.type == "DeviceFault" and not (environment.gpus and environment.driver):
+    if failure and failure.type == DEVICE_FAULT and not (environment.gpus and environment.driver):
         missing.append("the GPU and its driver: `nvidia-smi`")
     return missing
 

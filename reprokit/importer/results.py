@@ -12,20 +12,21 @@ from reprokit.bundle.failure import Failure, Printed
 from reprokit.failure.claims import claims_of
 from reprokit.failure.printed import wrong_output
 from reprokit.failure.readings import pairs, read
-from reprokit.importer.blocks import Block
+from reprokit.importer.blocks import ACTUAL, ASIDE, ENVIRONMENT, EXPECTED, Block
 from reprokit.importer.python_text import Code
 from reprokit.source.file import last_name, text_of
 
-_ACTUAL, _EXPECTED = "actual behavior", "expected behavior"
 _NOT_OUTPUT = {"sh", "bash", "shell", "diff", "patch", "cmake", "cpp", "c++", "base64"}
 _SAYS_RIGHT = (
     r"expect\w*|should(?: be| give| return| print)?|instead of|rather than|correct(?:ly)?|want\w*|must be"
 )
-_SAYS_WRONG = r"actual\w*|observed|got|gets?|(?:print|return)(?:s|ed)?|(?:output|give|produce|yield|result)s?"
+_SAYS_PRINTED = (
+    r"actual\w*|observed|got|gets?|(?:print|return)(?:s|ed)?|(?:output|give|produce|yield|result)s?"
+)
 _REFERENCES = r"onnx ?runtime|ort|numpy|(?:py)?torch|reference"
 _CUE = re.compile(
     rf"\b(?:(?P<right>{_SAYS_RIGHT}|{_REFERENCES})|(?P<tvm>tvm|relax|but|however)"
-    rf"|(?P<wrong>{_SAYS_WRONG})|(?P<input>inputs?|for|with|when))\b",
+    rf"|(?P<wrong>{_SAYS_PRINTED})|(?P<input>inputs?|for|with|when))\b",
     re.IGNORECASE,
 )
 _SCALAR = r"[-+]?(?:\d+(?:\.\d+)?(?:e[-+]?\d+)?|nan|inf)|true|false"
@@ -40,7 +41,7 @@ _WRONG_RESULTS = re.compile(
     r"|inaccura|not (?:match|equal|preserve))",
     re.IGNORECASE,
 )
-_MOST_BLOCKS = 50
+_MOST_RESULT_BLOCKS = 50
 _LONGEST_BLOCK = 20_000
 _LONGEST_PROSE = 5000
 
@@ -48,16 +49,16 @@ _LONGEST_PROSE = 5000
 def _is_expected(block: Block) -> bool:
     if re.search(r"\b(?:actual|but|however|instead|got)\b", block.lead_in, re.IGNORECASE):
         return False
-    return block.section == _EXPECTED or bool(
+    return block.section == EXPECTED or bool(
         re.search(rf"\b(?:{_SAYS_RIGHT})\b", block.lead_in, re.IGNORECASE)
     )
 
 
 def _is_output(block: Block) -> bool:
-    if block.section in ("environment", "aside") or block.language in _NOT_OUTPUT:
+    if block.section in (ENVIRONMENT, ASIDE) or block.language in _NOT_OUTPUT:
         return False
-    introduced = re.search(rf"\b(?:{_SAYS_WRONG})\b", block.lead_in, re.IGNORECASE)
-    return block.section == _ACTUAL or bool(introduced or pairs(read(block.text)))
+    introduced = re.search(rf"\b(?:{_SAYS_PRINTED})\b", block.lead_in, re.IGNORECASE)
+    return block.section == ACTUAL or bool(introduced or pairs(read(block.text)))
 
 
 def _labelled(block: Block) -> str:
@@ -68,9 +69,9 @@ def _labelled(block: Block) -> str:
 
 
 def _in_blocks(blocks: list[Block]) -> tuple[str, str]:
-    fenced = [block for block in blocks if block.fenced][:_MOST_BLOCKS]
+    fenced = [block for block in blocks if block.fenced][:_MOST_RESULT_BLOCKS]
     wrong = [block for block in fenced if _is_output(block) and not _is_expected(block)]
-    wrong = [block for block in wrong if block.section == _ACTUAL] or wrong
+    wrong = [block for block in wrong if block.section == ACTUAL] or wrong
     return "\n".join(map(_labelled, wrong)), "\n".join(_labelled(b) for b in fenced if _is_expected(b))
 
 
@@ -92,7 +93,7 @@ def _in_bare_lines(blocks: list[Block], script: Code | None) -> tuple[str, str]:
         lines = dict.fromkeys(each.line for each in read(text) if each.values and each.label)
         return "\n".join(line for line in lines if script and _has_label_in(script, line))
 
-    return under(_ACTUAL), under(_EXPECTED)
+    return under(ACTUAL), under(EXPECTED)
 
 
 def _in_tables(blocks: list[Block]) -> tuple[str, str]:
@@ -126,7 +127,7 @@ def _stated(sentence: str, side: str | None) -> Iterator[tuple[str, str]]:
         yield "right" if owner == "right" or (is_wanted and "but" not in before) else "wrong", value[0]
 
 
-def _one_each(found: list[tuple[str, str]]) -> tuple[str, str]:
+def _first_of_each_side(found: list[tuple[str, str]]) -> tuple[str, str]:
     """Prose names many numbers, so only the first of each side is believed, and an array before a number."""
     best = sorted(found, key=lambda each: each[1][0] not in "[(")
     wrong, right = (next((value for told, value in best if told == side), "") for side in ("wrong", "right"))
@@ -136,17 +137,17 @@ def _one_each(found: list[tuple[str, str]]) -> tuple[str, str]:
 def _in_prose(blocks: list[Block]) -> tuple[str, str]:
     found: list[tuple[str, str]] = []
     for block in [
-        block for block in blocks if not block.fenced and block.section not in ("environment", "aside")
-    ][:_MOST_BLOCKS]:
-        side = {_ACTUAL: "wrong", _EXPECTED: "right"}.get(block.section)
+        block for block in blocks if not block.fenced and block.section not in (ENVIRONMENT, ASIDE)
+    ][:_MOST_RESULT_BLOCKS]:
+        side = {ACTUAL: "wrong", EXPECTED: "right"}.get(block.section)
         text = re.sub(r":\s+", ": ", block.text[:_LONGEST_PROSE].replace("*", ""))
         for sentence in re.split(r"(?<=[^\d.])\. |\n", text):
             found += _stated(sentence.strip(), side)
-    return _one_each(found)
+    return _first_of_each_side(found)
 
 
 def _comments(script: Code) -> Iterator[tuple[str, ast.Call | None]]:
-    """Each with the call of `print` on its line."""
+    """The comments from the first `print` on, each with the call of `print` on its line if there is one."""
     prints = {call.end_lineno: call for call in script.all(ast.Call) if last_name(call) == "print"}
     with suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(script.text).readline):
@@ -165,7 +166,7 @@ def _in_comments(script: Code | None) -> tuple[str, str]:
 
 
 def printed_result(blocks: list[Block], script: Code | None) -> Failure | None:
-    """`blocks` hold no script."""
+    """The wrong output in the report's `blocks`, which hold no script. An account with both sides is preferred."""
     if script and not script.prints:
         return None
     blocks = [replace(block, text=block.text[:_LONGEST_BLOCK]) for block in blocks]
@@ -193,5 +194,5 @@ def printed_result(blocks: list[Block], script: Code | None) -> Failure | None:
 
 
 def wrong_in_words(text: str) -> Failure | None:
-    """The script then has to show it, by a check of its own or by printing its reference."""
+    """For a report that only says that results are wrong. The script must then check or print its reference."""
     return Failure(kind="mismatch", message="the results are wrong") if _WRONG_RESULTS.search(text) else None

@@ -10,7 +10,7 @@ from reprokit.bundle.files import as_base64, as_text
 from reprokit.bundle.names import check_file_names, name_problem
 from reprokit.bundle.reproducer import PYTHON, LeftOut, Reproducer
 from reprokit.importer.attachments import Attached
-from reprokit.importer.blocks import Block, first_under
+from reprokit.importer.blocks import ACTUAL, ENVIRONMENT, MOST_BLOCKS, STEPS, Block, first_under
 from reprokit.importer.logs import ERROR_LINE
 from reprokit.importer.python_text import Code, find_code, imports_tvm, read_code
 
@@ -24,7 +24,7 @@ _INTERPRETER = re.compile(r"(.*/)?python[\d.]*")
 _GIVEN_WITH_C = re.compile(r"\bpython[\d.]* -c (['\"])((?:(?!\1)[^\\]){1,20000})\1")
 _OTHER_LANGUAGES = {"diff", "patch", "base64", "cmake", "json", "yaml"}
 _PRINTED_ARRAY = re.compile(r"(?<![\w.])(?:array|tensor)\(|\A[\[(]")
-_MOST_BLOCKS = 200
+_MOST_COMMAND_LINES = 200
 _NO_SCRIPT = "a complete script that shows the problem, from its imports to the failing call"
 
 
@@ -51,7 +51,7 @@ def _name_of(block: Block) -> str | None:
 def _pieces(blocks: list[Block]) -> list[_Piece]:
     """A block that needs names which the one before it defines is the rest of that script."""
     pieces: list[_Piece] = []
-    for block in [block for block in blocks if block.language not in _OTHER_LANGUAGES][:_MOST_BLOCKS]:
+    for block in [block for block in blocks if block.language not in _OTHER_LANGUAGES][:MOST_BLOCKS]:
         whole = read_code(block.text) if block.fenced else None
         given = (read_code(found[2]) for found in _GIVEN_WITH_C.finditer(block.text))
         for code in [whole] if whole else [*filter(None, given)] or find_code(block.text):
@@ -76,7 +76,7 @@ def without_scripts(blocks: list[Block]) -> list[Block]:
 
 
 def _continues(last: _Piece, code: Code, section: str) -> bool:
-    """One that defines a name again is an alternative, such as a workaround, or printed IR."""
+    """Whether `code` is the rest of `last`. Code that defines a name again is an alternative, such as a workaround."""
     again = {getattr(statement, "name", None) for statement in code.tree.body} & last.code.defined
     needed = code.undefined
     return section == last.section and bool(needed) and needed <= last.code.defined and not again
@@ -95,7 +95,7 @@ def _choose(pieces: list[_Piece], traceback: str) -> _Piece | None:
             PurePosixPath(piece.name or "").stem not in imported,
             not piece.code.undefined,
             any(line.strip() in quoted for line in piece.code.text.split("\n")),
-            piece.section == "steps to reproduce",
+            piece.section == STEPS,
         )
 
     runnable = [
@@ -108,7 +108,7 @@ def _command_lines(blocks: list[Block]) -> list[tuple[dict[str, str], list[str]]
     """Each line of a fence, as the variables that it sets and its words."""
     lines = [line for block in blocks if block.fenced for line in block.text.split("\n")[:20]]
     found = []
-    for line in lines[:_MOST_BLOCKS]:
+    for line in lines[:_MOST_COMMAND_LINES]:
         try:
             words = shlex.split(line[:10_000].removeprefix("$ "), comments=True)
         except ValueError:
@@ -129,7 +129,7 @@ def _with_command(reproducer: Reproducer, variables: dict[str, str], words: list
 
 def _named_files(blocks: list[Block]) -> Reproducer:
     reproducer = Reproducer.model_validate({"command": []})
-    for block in [block for block in blocks if block.fenced][:_MOST_BLOCKS]:
+    for block in [block for block in blocks if block.fenced][:MOST_BLOCKS]:
         taken = [*reproducer.files, *reproducer.data]
         if (name := _name_of(block)) and _fits_beside(name, taken):
             (reproducer.data if block.language == "base64" else reproducer.files)[name] = block.text
@@ -146,7 +146,7 @@ def _fits_beside(name: str, taken: list[str]) -> bool:
 
 def own_script(blocks: list[Block]) -> ReportedScript | None:
     """From an issue that reprokit wrote: named files, then a shell block that ends in the command."""
-    files = [block for block in blocks if block.section not in ("actual behavior", "environment")]
+    files = [block for block in blocks if block.section not in (ACTUAL, ENVIRONMENT)]
     shell = next((i for i, block in enumerate(files) if block.language == "sh" and not _name_of(block)), None)
     commands = _command_lines([files[shell]]) if shell is not None else []
     reproducer = _named_files(files[:shell])
@@ -210,7 +210,7 @@ def find_script(blocks: list[Block], traceback: str, attached: Attached) -> Repo
     # Run as it is, a file of tests would pass without having tried anything.
     reproducer.files[name] = code.text + "".join(f"\n{test}()\n" for test in code.uncalled_tests())
     reproducer.command = [PYTHON, name]
-    for variables, words in _command_lines(first_under(blocks, "steps to reproduce")):
+    for variables, words in _command_lines(first_under(blocks, STEPS)):
         script = words[1] if len(words) > 1 and _INTERPRETER.fullmatch(words[0]) else ""
         if script == name or (script.endswith(".py") and not chosen.name and len(pieces) == 1):
             _with_command(reproducer, variables, [PYTHON, name, *takewhile(_ARGUMENT.match, words[2:])])

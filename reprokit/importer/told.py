@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 
 from reprokit.bundle.failure import Failure
 from reprokit.failure.recognise import SIGNALS, from_exception, signals_by_status
-from reprokit.failure.tracebacks import Raised
-from reprokit.importer.blocks import Block
+from reprokit.failure.tracebacks import MODULE_PREFIX, Raised
+from reprokit.importer.blocks import ACTUAL, Block
+from reprokit.importer.logs import ERROR_NAME
 from reprokit.importer.python_text import Code
 from reprokit.source.file import text_of
 
-_TYPE = r"(?:\w{1,60}\.){0,8}(?P<type>[A-Z]\w{0,80}(?:Error|Exception))"
+_TYPE = rf"{MODULE_PREFIX}(?P<type>{ERROR_NAME})"
 _TYPED = re.compile(
     rf"\b{_TYPE}(?:'>)?(?:[`*]{{0,2}}(?::| -+| \|) +|\([\"']|(?<=Error) (?=Check failed))(?P<text>\S.*)"
 )
@@ -33,10 +34,17 @@ _SHORTEST_PREFIX = 3
 _FEWEST_WORDS = 3
 
 
+def without_guessed_stage(failure: Failure) -> Failure:
+    """The stage is `script` when no frame shows another. With no frames at all, it is simply unknown."""
+    if not failure.frames and failure.stage == "script":
+        failure.stage = None
+    return failure
+
+
 def _error(type_: str, message: str) -> Failure:
     failure = from_exception(Raised(type_, message, "", ""), [])
-    failure.traceback, failure.stage = None, None if failure.stage == "script" else failure.stage
-    return failure
+    failure.traceback = None
+    return without_guessed_stage(failure)
 
 
 def _prefixes(script: Code | None) -> list[str]:
@@ -82,7 +90,7 @@ def _errors(block: Block, script: Code | None, prefixes: list[str]) -> Iterator[
     lines = [line for line in lines if not _NOT_TVMS_ERROR.match(line)]
     yield from (_in_output(line, prefixes) for line in lines)
     # A bare message is an error when the script cannot have printed it as a result.
-    first = "".join(lines[:1]) if block.section == "actual behavior" else ""
+    first = "".join(lines[:1]) if block.section == ACTUAL else ""
     if _READS_AS_AN_ERROR.search(first) and not (script and script.says(first)):
         named = re.search(rf"\b{_TYPE}\b", block.lead_in)
         yield _error(named["type"] if named else "", first)
@@ -94,6 +102,6 @@ def told_error(blocks: Iterable[Block], script: Code | None) -> Failure | None:
 
 
 def told_signal(text: str) -> Failure | None:
-    """By its name, or by the status that Python or a shell gives for it."""
+    """A crash that the text gives by its signal's name, or by the status that Python or a shell gives for it."""
     names = re.findall(rf"\b(?:{'|'.join(SIGNALS.values())})\b", text) or signals_by_status(text)
     return Failure(kind="crash", type=names[0]) if names else None

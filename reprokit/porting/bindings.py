@@ -23,12 +23,12 @@ def _let_beside(use: Use) -> str:
 
 
 def _is_an_annotation(porter: Porter, let: str) -> bool:
-    """Older versions have a function of the same name."""
+    """Whether this TVM's `T.let` is the annotation. Older versions have a function of the same name."""
     return bool(porter.features.find(let)) and not porter.features.parameters(let)
 
 
 def keep_bindings(porter: Porter, decorator: Use, kernel: ast.AST) -> None:
-    """For a kernel that was written before the change."""
+    """Give `T.let` to the bindings of a kernel in the older dialect, so that they still name values."""
     if not isinstance(kernel, Function) or not _is_an_annotation(porter, _let_beside(decorator)):
         return
     let, edits = porter.reach(porter.features.spell(_let_beside(decorator)).path, decorator), porter.edits
@@ -65,7 +65,7 @@ def _is_scalar(script: Names, value: ast.expr, kernel: ast.AST) -> bool:
 
 
 def port_let_annotations(porter: Porter) -> None:
-    """Back to a TVM in which every binding names a value."""
+    """Remove `T.let` for an older TVM, in which every binding names a value."""
     for node in porter.script.all(ast.AnnAssign):
         written = node.annotation
         use = porter.script.use(written.value if isinstance(written, ast.Subscript) else written)

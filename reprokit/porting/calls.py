@@ -15,9 +15,11 @@ _KEYWORDS = [rule for rule in RULES if isinstance(rule, Keyword)]
 _FOLDS = [rule for rule in RULES if isinstance(rule, FoldedArgument)]
 _BLOCK_WORDS = ("block", "sblock")
 _FLAG = "s_tir"
+_FLAG_RULE = "s-tir-flag"
 
 
 def member_names() -> list[str]:
+    """The names whose presence shows how a runtime spells each renamed attribute."""
     return [f"{rule.owner}.{word}" for rule in _MEMBERS for word in rule.witnesses or rule.spellings]
 
 
@@ -62,9 +64,8 @@ def port_members(porter: Porter, own_attributes: set[str], own_modules: set[str]
                 for path in porter.script.origins(node.value)
                 if not path.startswith(".") and path.partition(".")[0] not in own_modules
             }
-            is_held = rule.held_in and {last_name(each) for each in porter.script.values(node.value)} == {
-                rule.held_in
-            }
+            holders = {last_name(each) for each in porter.script.values(node.value)}
+            is_held = rule.held_in and holders == {rule.held_in}
             if word and (is_held or _may_be_tvms(rule, origins, node.attr in own_attributes)):
                 porter.edits.rename_attribute(node, word)
                 porter.rules.append(rule.rule)
@@ -129,8 +130,12 @@ def _refold(porter: Porter, rule: FoldedArgument, call: ast.Call, use: Use) -> N
         porter.respell(use, Spelling(found.path, (*found.rules, rule.rule)))
         for each in call.args:
             porter.edits.remove_item(each)
-        closing = porter.edits.end(call) - 1
-        porter.edits.put(closing, closing, argument)
+        _insert_before_closing(porter, call, argument)
+
+
+def _insert_before_closing(porter: Porter, call: ast.Call, text: str) -> None:
+    closing = porter.edits.end(call) - 1
+    porter.edits.put(closing, closing, text)
 
 
 def port_dialect_flags(porter: Porter) -> None:
@@ -175,9 +180,8 @@ def _add_flag(porter: Porter, node: ast.expr, call: ast.Call | None) -> None:
     elif call.keywords:
         porter.edits.append(call.keywords[-1], f", {_FLAG}=True")
     else:
-        closing = porter.edits.end(call) - 1
-        porter.edits.put(closing, closing, f"{_FLAG}=True")
-    porter.rules.append("s-tir-flag")
+        _insert_before_closing(porter, call, f"{_FLAG}=True")
+    porter.rules.append(_FLAG_RULE)
 
 
 def _remove_flag(porter: Porter, call: ast.Call, flag: ast.keyword) -> None:
@@ -186,4 +190,4 @@ def _remove_flag(porter: Porter, call: ast.Call, flag: ast.keyword) -> None:
         porter.edits.put(porter.edits.end(call.func), porter.edits.end(call), "")
     else:
         porter.edits.remove_item(flag)
-    porter.rules.append("s-tir-flag")
+    porter.rules.append(_FLAG_RULE)

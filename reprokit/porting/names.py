@@ -29,7 +29,7 @@ class Porter:
         self._words = {word for use in script.uses for word in use.path.split(".")}
         self._words |= {node.attr for node in script.all(ast.Attribute)}
 
-    def lack(self, name: str | None, at: ast.AST) -> None:
+    def note_missing(self, name: str | None, at: ast.AST) -> None:
         if name and not self.script.is_optional(at):
             self.missing.append(name)
 
@@ -46,14 +46,14 @@ class Porter:
         for use in self.script.uses:
             if use.links[-1] not in self.done:
                 spelling = self.spelling(use.path, use.links[-1])
-                self.lack(spelling.missing, use.links[0])
+                self.note_missing(spelling.missing, use.links[0])
                 self.respell(use, spelling)
 
     def respell(self, use: Use, spelling: Spelling) -> None:
         self.done.add(use.links[-1])
-        if spelling.path == use.path and self._bound(use.base) == use.base:
+        if spelling.path == use.path and self._ported_path(use.base) == use.base:
             return
-        if len(use.links) == 1 and spelling.path == self._bound(use.base):
+        if len(use.links) == 1 and spelling.path == self._ported_path(use.base):
             return
         parts = self.reach(spelling.path, use).split(".")
         if parts != use.words:
@@ -64,7 +64,7 @@ class Porter:
         """How to write a name of the runtime's at the place of `use`, adding an import if it needs one."""
         if is_builtin(path) and not self.script.bindings(path.split(".")[1], use.links[0]):
             return path.partition(".")[2]
-        for word, base in [(use.words[0], self._bound(use.base)), *self._top_level_names(use)]:
+        for word, base in [(use.words[0], self._ported_path(use.base)), *self._top_level_names(use)]:
             if f"{path}.".startswith(f"{base}.") and self._is_loaded_with(path, base):
                 return word + path[len(base) :]
         modules = [prefix for prefix in prefixes(path) if self.features.is_module(prefix)]
@@ -95,7 +95,7 @@ class Porter:
         first = call.args[0] if isinstance(call, ast.Call) and call.func is at and call.args else None
         return not (isinstance(first, ast.Constant) and isinstance(first.value, int))
 
-    def _bound(self, base: str) -> str:
+    def _ported_path(self, base: str) -> str:
         """What a word that stood for `base` stands for once its import is ported."""
         return self.spelling(base).path
 
@@ -109,7 +109,7 @@ class Porter:
             meaning = self.script.meaning(word, at)
             is_certain = self._is_top_level(statement) and statement.lineno < at.lineno
             if meaning and meaning[1] is statement and is_certain:
-                found.append((word, self._bound(meaning[0])))
+                found.append((word, self._ported_path(meaning[0])))
         return sorted(found, key=lambda pair: -len(pair[1]))
 
     def _is_loaded_with(self, path: str, base: str) -> bool:
@@ -118,7 +118,7 @@ class Porter:
             prefix
             for statement, alias in self.script.imports
             if self._is_top_level(statement)
-            for prefix in prefixes(self._bound(imported_path(statement, alias)))
+            for prefix in prefixes(self._ported_path(imported_path(statement, alias)))
         }
         return all(
             self.features.names[prefix].loaded or prefix in imported or self._comes_with(prefix, base)
@@ -143,7 +143,7 @@ class Porter:
     def _port_plain_import(self, statement: ast.Import, alias: ast.alias) -> None:
         spelling = self.features.find(alias.name, importable=True)
         if spelling is None:
-            self.lack(self.features.spell(alias.name).missing or alias.name, statement)
+            self.note_missing(self.features.spell(alias.name).missing or alias.name, statement)
             return
         if spelling.path == alias.name:
             return
@@ -154,7 +154,9 @@ class Porter:
         elif spelling.path.partition(".")[0] == package:
             self.edits.replace(alias, spelling.path)
         else:
-            self.edits.replace(alias, f"{self._bound(package)} as {package}".removeprefix(f"{package} as "))
+            self.edits.replace(
+                alias, f"{self._ported_path(package)} as {package}".removeprefix(f"{package} as ")
+            )
 
     def _port_from_import(self, statement: ast.ImportFrom) -> None:
         homes = {alias: self._new_home(statement, alias) for alias in statement.names}
@@ -191,7 +193,7 @@ class Porter:
     def _new_home(self, statement: ast.ImportFrom, alias: ast.alias) -> tuple[str, str]:
         path = imported_path(statement, alias)
         spelling = self.spelling(path.removesuffix(".*"))
-        self.lack(spelling.missing, statement)
+        self.note_missing(spelling.missing, statement)
         self.rules += spelling.rules
         module, _, name = (spelling.path + ".*" * (alias.name == "*")).rpartition(".")
         if module in self.features.names and not self.features.is_module(module):

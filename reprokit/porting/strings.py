@@ -17,17 +17,18 @@ _TAKES_OPERATOR = ("call_intrin", "Op.get", "register_intrin_lowering", "registe
 _PASS_LISTS = ("disabled_pass", "required_pass")
 _CONFIG_POSITION = 4
 
-Literal = tuple[ast.Constant, str]
+_String = tuple[ast.Constant, str]
+"""A string literal, and its value."""
 
 
-def _strings(script: Names, nodes: list[ast.expr]) -> Iterator[Literal]:
+def _strings(script: Names, nodes: list[ast.expr]) -> Iterator[_String]:
     for node in nodes:
         for value in script.values(node):
             if isinstance(value, ast.Constant) and isinstance(value.value, str):
                 yield value, value.value
 
 
-def _keys(script: Names, node: ast.expr) -> Iterator[Literal]:
+def _keys(script: Names, node: ast.expr) -> Iterator[_String]:
     keys = [key for value in script.values(node) if isinstance(value, ast.Dict) for key in value.keys if key]
     if isinstance(node, ast.Name):
         keys += [
@@ -48,7 +49,7 @@ def _given_to_contexts(script: Names, keywords: tuple[str, ...]) -> Iterator[ast
                 yield from call.args[_CONFIG_POSITION:]
 
 
-def _passes(script: Names) -> Iterator[tuple[Literal, str]]:
+def _passes(script: Names) -> Iterator[tuple[_String, str]]:
     for node, text in _strings(script, list(_given_to_contexts(script, _PASS_LISTS))):
         package, _, name = text.partition(".")
         if text_spellings(text, _KEYS) and may_ask(path := f"tvm.{package}.transform.{name}"):
@@ -59,11 +60,11 @@ def pass_names(script: Names) -> list[str]:
     return [path for _, path in _passes(script)]
 
 
-def _rewrite(porter: Porter, literal: Literal, new: str, rule: str) -> None:
+def _rewrite(porter: Porter, literal: _String, new: str, rule: str) -> None:
     node, old = literal
     written = porter.edits.text(node)
     if new != old and old in written:
-        porter.edits.put(porter.edits.start(node), porter.edits.end(node), written.replace(old, new, 1))
+        porter.edits.put(*porter.script.source.span(node), written.replace(old, new, 1))
         porter.rules.append(rule)
 
 
@@ -78,7 +79,7 @@ def port_config_keys(porter: Porter) -> None:
             if chosen := _choose(key, _KEYS, accepted):
                 _rewrite(porter, (node, key), chosen, _KEYS)
             else:
-                porter.lack(f"PassContext option {key}", node)
+                porter.note_missing(f"PassContext option {key}", node)
 
 
 def port_pass_lists(porter: Porter) -> None:
@@ -100,7 +101,7 @@ def port_attribute_keys(porter: Porter) -> None:
             _rewrite(porter, (node, text), prefix + text.partition(".")[2], _KEYS)
 
 
-def _attribute_keys(script: Names) -> Iterator[Literal]:
+def _attribute_keys(script: Names) -> Iterator[_String]:
     for call in script.all(ast.Call):
         path = script.path(call.func)
         method = call.func.attr if isinstance(call.func, ast.Attribute) else path.rpartition(".")[2]

@@ -12,7 +12,7 @@ from reprokit.source.file import text_of
 from reprokit.source.names import Names, Use
 
 TARGET = "tvm.target.Target"
-DEVICE = "tvm.device"
+_DEVICE = "tvm.device"
 DEVICE_OF_TARGET = "tvm.device_from_target"
 RULE = "target-json"
 _KEYWORDS = ("target", "host", "target_host")
@@ -23,11 +23,11 @@ _CPU_KINDS = ("llvm", "c")
 Options = dict[str, dict[str, str]]
 
 
-class UnknownOption(ValueError):
+class _UnknownOption(ValueError):
     pass
 
 
-def as_config(text: str, options: Options) -> dict[str, object]:
+def _as_config(text: str, options: Options) -> dict[str, object]:
     kind, *words = shlex.split(text)
     config: dict[str, object] = {"kind": kind}
     while words:
@@ -38,7 +38,7 @@ def as_config(text: str, options: Options) -> dict[str, object]:
         if not equals:
             value = words.pop(0) if words and not words[0].startswith("-") else "1"
         if name not in options.get(kind, {}):
-            raise UnknownOption(f"target option {kind} -{name}")
+            raise _UnknownOption(f"target option {kind} -{name}")
         config[name] = _typed(value, options[kind][name].lower(), options)
     return config
 
@@ -47,7 +47,7 @@ def _typed(value: str, type_: str, options: Options) -> object:
     if "array" in type_:
         return [item for item in value.split(",") if item]
     if "target" in type_:
-        return as_config(value, options) if " " in value else value
+        return _as_config(value, options) if " " in value else value
     if "bool" not in type_ and "int" not in type_:
         return value
     number = int({"true": "1", "false": "0"}.get(value.lower(), value))
@@ -60,7 +60,7 @@ def ported_argument(word: str, features: Features) -> str:
     if not (match := _WITH_OPTIONS.fullmatch(text)) or match[1] not in features.target_options:
         return word
     try:
-        return word.removesuffix(text) + json.dumps(as_config(text, features.target_options))
+        return word.removesuffix(text) + json.dumps(_as_config(text, features.target_options))
     except ValueError:
         return word
 
@@ -110,7 +110,7 @@ def _as_json(script: Names, node: ast.expr, options: Options) -> str | None:
     text, fields = _template(_pieces(script, node)) or ("", [])
     if not (match := _WITH_OPTIONS.fullmatch(text)) or match[1] not in options:
         return None
-    config = as_config(text, options)
+    config = _as_config(text, options)
     # What a field holds is unknown, and it could be several items of a list.
     if any(isinstance(value, list) and _HOLE.search(str(value)) for value in config.values()):
         return None
@@ -149,8 +149,8 @@ def port_targets(porter: Porter) -> None:
     for node in _given_as_targets(porter.script) if porter.features.target_options else []:
         try:
             source = _as_json(porter.script, node, porter.features.target_options)
-        except UnknownOption as error:
-            porter.lack(str(error), node)
+        except _UnknownOption as error:
+            porter.note_missing(str(error), node)
         except ValueError:
             continue
         else:
@@ -173,7 +173,11 @@ def _names_a_target(script: Names, node: ast.expr) -> bool:
 
 
 def _port_device(porter: Porter, call: ast.Call, use: Use, rewritten: set[ast.expr]) -> None:
-    if use.path.replace(".runtime.", ".") not in (DEVICE, DEVICE_OF_TARGET) or not call.args or call.keywords:
+    if (
+        use.path.replace(".runtime.", ".") not in (_DEVICE, DEVICE_OF_TARGET)
+        or not call.args
+        or call.keywords
+    ):
         return
     values = porter.script.values(call.args[0])
     is_json = any(value in rewritten for value in values)
