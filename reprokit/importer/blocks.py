@@ -30,6 +30,7 @@ _OWN_HEADINGS = {
 }
 _FLATTENED = re.compile(r"```(?:auto|text|python|bash|sh)? ?([^`\n]+)```")
 _FENCE = re.compile(r" {0,3}```[^`]*")
+_LONG_FENCES = ("````", "~~~")
 _FENCE_AFTER_TEXT = re.compile(r"(?<=[^`\s>*+.-]) ?(```[a-z]{0,10})$")
 _QUOTED = re.compile(r"^(?:> ?)(?!>> )", re.MULTILINE)
 
@@ -50,7 +51,7 @@ def _mend_fences(text: str) -> list[str]:
     lines: list[str] = []
     in_long_fence = False
     for line in text.split("\n"):
-        in_long_fence ^= line.startswith(("````", "~~~"))
+        in_long_fence ^= line.startswith(_LONG_FENCES)
         found = not in_long_fence and line.count("```") == 1 and _FENCE_AFTER_TEXT.search(line.rstrip())
         lines += [line[: found.start()], found[1]] if found else [line]
     return lines
@@ -59,7 +60,8 @@ def _mend_fences(text: str) -> list[str]:
 def _close_open_fence(lines: list[str]) -> list[str]:
     """A fence that was never closed ends at the template's next heading, and not at the end of the report."""
     fences = [index for index, line in enumerate(lines) if _FENCE.fullmatch(line)]
-    if len(fences) % 2 == 0:
+    # Inside a longer fence, three backticks are only text and need not be paired.
+    if len(fences) % 2 == 0 or any(line.lstrip().startswith(_LONG_FENCES) for line in lines):
         return lines
     for start, end in zip(fences[::2], [*fences[1::2], len(lines)], strict=True):
         for index in range(start + 1, end):

@@ -30,8 +30,10 @@ _PACKAGES = {
     "numpy": "numpy",
     "torch": "(?:py)?torch",
     "onnx": "onnx",
-    "onnxruntime": "(?:onnx[ -]?runtime|ort)",
+    "onnxruntime": "(?:onnx[ -]?runtime|ort(?= version))",
 }
+# Outside the Environment section, `numpy: 1.5` is more often a result than a version.
+_RESULT = re.compile(r"(?<![\s=])(?<!version)(?<!__) ?[:=] {0,20}\d+\.\d+(?![\w+]|\.\w)", re.IGNORECASE)
 _SYSTEM = (
     r"^[ \t|-]{0,4}(?:os|system|operating system|platform)[ \t]{0,8}[:|][ \t]{0,8}([^\n|]{2,100})",
     r"\b((?:ubuntu|debian|centos|fedora|rhel|macos|windows|android)(?: linux)? ?\d[\d.]{0,8}(?<!\.))",
@@ -82,8 +84,9 @@ def _flags(text: str) -> dict[str, BuildFlag]:
     return flags
 
 
-def _packages(text: str) -> dict[str, str]:
-    found = {name: version for name, spelt in _PACKAGES.items() if (version := _version_of(spelt, text))}
+def _packages(text: str, stated: str) -> dict[str, str]:
+    searched = f"{stated}\n{_RESULT.sub(';', text)}"
+    found = {name: version for name, spelt in _PACKAGES.items() if (version := _version_of(spelt, searched))}
     for line in text.split("\n"):
         if re.search(r"\bpip3? install\b", line):
             found |= {re.sub(r"[_.]", "-", name.lower()): version for name, version in _PIN.findall(line)}
@@ -101,7 +104,7 @@ def find_environment(blocks: list[Block]) -> Environment:
     commit = _first(stated, *_COMMITS) or _first(text, *(_COMMITS[:1] if stated else _COMMITS[:3]))
     return Environment(
         tvm=Tvm(version=version, commit=commit),
-        packages=_packages(text),
+        packages=_packages(text, stated),
         build_flags=_flags(text),
         llvm=_first(text, rf"(?<![\w/\\.-])llvm_?{_GAP}(\d\d?(?:\.\d\d?){{0,2}}){_END}"),
         gpus=[Gpu(name=gpu[1])] if gpu else [],

@@ -211,6 +211,18 @@ def test_the_names_that_people_give_onnxruntime(name):
     assert read(f"{name}: 1.20.1\nexport 2.5").environment.packages == {"onnxruntime": "1.20.1"}
 
 
+@pytest.mark.parametrize(
+    ("text", "packages"),
+    [
+        ("numpy: 1.5\nONNX Runtime = 2.0\ntorch=0.25\nORT gives 3.0, so ORT is 3.0", {}),
+        ("numpy: 1.5\n### Environment\nnumpy: 2.1", {"numpy": "2.1"}),
+        ("numpy version: 2.1, torch==2.4, onnx: 1.17.0", {"numpy": "2.1", "torch": "2.4", "onnx": "1.17.0"}),
+    ],
+)
+def test_a_printed_result_is_not_a_version(text, packages):
+    assert read(text).environment.packages == packages
+
+
 @pytest.mark.parametrize("margin", ["", "  "])
 @pytest.mark.parametrize("rest", [REPORT, re.sub(r"```.*", "", REPORT)], ids=["more fences", "no more"])
 def test_a_fence_that_is_never_closed_ends_at_the_next_heading(rest, margin):
