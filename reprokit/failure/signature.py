@@ -146,7 +146,7 @@ def _same_log(a: Failure, b: Failure) -> bool:
 
 
 def _fits_report(report: Failure, seen: Failure) -> bool:
-    """Whatever the report gave must hold, and it must have given something."""
+    """Whether `seen` agrees with all that the report gave. A report that gave nothing matches nothing."""
     if report.kind == "mismatch" or report.type == DEVICE_FAULT:
         same_words = _own_words(report) in ("", _own_words(seen)) or not COMPARISON.match(report.message)
         return seen.kind == report.kind and seen.type == (report.type or seen.type) and same_words
@@ -160,8 +160,11 @@ def _fits_report(report: Failure, seen: Failure) -> bool:
         return True
     if not (report.type or told) or (report.type and _family(report.type) != _family(seen.type)):
         return False
+    if len(told.split()) > 2:
+        # People quote only a part of a long message.
+        return any(re.search(rf"(?<!\w){re.escape(told)}", text) for text in messages)
     if told:
-        return any(told in text if len(told.split()) > 2 else told == text for text in messages)
+        return told in messages
     return _same_site(site(report), site(seen), exactly=False)
 
 

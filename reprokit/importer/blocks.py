@@ -5,6 +5,15 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
+EXPECTED = "expected behavior"
+ACTUAL = "actual behavior"
+ENVIRONMENT = "environment"
+STEPS = "steps to reproduce"
+TRIAGE = "triage"
+ASIDE = "aside"
+"""The reporter's analysis, fix or workaround. Unlike the others, it is no section of TVM's issue template."""
+MOST_BLOCKS = 200
+
 # Without HTML, a fence right under <summary> is still seen. Indented text is left to the prose around it,
 # because a traceback or a script pasted without a fence is indented in places.
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable(["inline", "code", "reference", "lheading"])
@@ -14,12 +23,14 @@ _HEADING = re.compile(
 )
 # Headings of people's own making, by the section of the template that each stands for.
 _OWN_HEADINGS = {
-    "expected behavior": r"expected(?: outputs?| results?)?",
-    "actual behavior": r"(?:actual|observed|current)(?: outputs?| results?| behaviou?r)?|outputs?|errors?",
-    "steps to reproduce": r"(?:minimal |how to |to )?repro\w*(?: script| steps)?",
-    "aside": r"root cause\b.*|analysis|(?:suggested|proposed|possible) fix|workarounds?",
+    EXPECTED: r"expected(?: outputs?| results?)?",
+    ACTUAL: r"(?:actual|observed|current)(?: outputs?| results?| behaviou?r)?|outputs?|errors?",
+    STEPS: r"(?:minimal |how to |to )?repro\w*(?: script| steps)?",
+    ASIDE: r"root cause\b.*|analysis|(?:suggested|proposed|possible) fix|workarounds?",
 }
 _FLATTENED = re.compile(r"```(?:auto|text|python|bash|sh)? ?([^`\n]+)```")
+_FENCE = re.compile(r" {0,3}```[^`]*")
+_LONG_FENCES = ("````", "~~~")
 _FENCE_AFTER_TEXT = re.compile(r"(?<=[^`\s>*+.-]) ?(```[a-z]{0,10})$")
 _QUOTED = re.compile(r"^(?:> ?)(?!>> )", re.MULTILINE)
 
@@ -29,7 +40,7 @@ class Block:
     text: str
     fenced: bool
     section: str
-    """The heading of TVM's template that it is under, in lower case, or empty."""
+    """The section that it is in, such as `ACTUAL`. Empty before the first heading that names one."""
     language: str = ""
     lead_in: str = ""
     """The line before a fence, which may name the file."""
@@ -40,9 +51,23 @@ def _mend_fences(text: str) -> list[str]:
     lines: list[str] = []
     in_long_fence = False
     for line in text.split("\n"):
-        in_long_fence ^= line.startswith(("````", "~~~"))
+        in_long_fence ^= line.startswith(_LONG_FENCES)
         found = not in_long_fence and line.count("```") == 1 and _FENCE_AFTER_TEXT.search(line.rstrip())
         lines += [line[: found.start()], found[1]] if found else [line]
+    return lines
+
+
+def _close_open_fence(lines: list[str]) -> list[str]:
+    """A fence that was never closed ends at the template's next heading, and not at the end of the report."""
+    fences = [index for index, line in enumerate(lines) if _FENCE.fullmatch(line)]
+    # Inside a longer fence, three backticks are only text and need not be paired.
+    if len(fences) % 2 == 0 or any(line.lstrip().startswith(_LONG_FENCES) for line in lines):
+        return lines
+    for start, end in zip(fences[::2], [*fences[1::2], len(lines)], strict=True):
+        for index in range(start + 1, end):
+            if lines[index].lstrip().startswith("##") and _HEADING.fullmatch(lines[index].strip()):
+                closing = lines[start].partition("```")[0] + "```"
+                return [*lines[:index], closing, *lines[index:]]
     return lines
 
 
@@ -69,7 +94,7 @@ def _prose(lines: list[str], section: str) -> list[Block]:
 
 
 def split(text: str) -> list[Block]:
-    lines = _mend_fences(text)
+    lines = _close_open_fence(_mend_fences(text))
     blocks, section, at = [], "", 0
     for token in _PARSER.parse("\n".join(lines)):
         if token.type != "fence" or not token.map:
@@ -85,4 +110,5 @@ def split(text: str) -> list[Block]:
 
 
 def first_under(blocks: list[Block], section: str) -> list[Block]:
+    """All the blocks, with those of one section moved to the front."""
     return sorted(blocks, key=lambda block: block.section != section)
