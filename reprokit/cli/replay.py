@@ -42,7 +42,10 @@ def command(
         typer.Option("--with", metavar="NAME[==VERSION]", help="Install this beside each TVM."),
     ] = None,
     timeout: Annotated[
-        float | None, typer.Option(metavar="S", min=0.1, help="In place of the bundle's time limit.")
+        float | None,
+        typer.Option(
+            metavar="S", min=0.1, help="Wait this long for each run. Stopping early gives no verdict."
+        ),
     ] = None,
     confidence: Annotated[
         float, typer.Option(min=0.5, max=0.99999, help="That a flaky failure is gone.")

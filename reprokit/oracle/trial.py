@@ -53,7 +53,7 @@ class Runner:
 
         def run(ported: Ported) -> Trial:
             outcome = self._run(ported.reproducer, written, runtime, judge, controls)
-            verdict, detail = _judged(outcome, judge, bundle, written, controls)
+            verdict, detail = _judged(outcome, judge, written, controls)
             return Trial(verdict, detail, outcome, ported.reproducer, list(ported.rules))
 
         unported = Ported(written, [], [])
@@ -98,14 +98,13 @@ class Runner:
             self._lanes.put(lane)
 
 
-def _judged(
-    outcome: Outcome, judge: Judge, bundle: Bundle, form: Reproducer, controls: Controls
-) -> tuple[Verdict, str]:
+def _judged(outcome: Outcome, judge: Judge, form: Reproducer, controls: Controls) -> tuple[Verdict, str]:
     timed_out = outcome.failure is not None and policy(outcome.failure).costs_time_limit
     was_hurried = (controls.time_limit or DEFAULT_TIME_LIMIT) < (form.time_limit or DEFAULT_TIME_LIMIT)
-    # On a busy machine, running out of a shortened time limit says nothing about the script.
-    if timed_out and controls.time_limit and was_hurried and not policy(bundle.failure).costs_time_limit:
-        return "unavailable", f"no result after {outcome.seconds:.0f} s"
+    # Running out of a shortened time limit cannot tell a hang from a slow run.
+    if timed_out and controls.time_limit and was_hurried:
+        usual = form.time_limit or DEFAULT_TIME_LIMIT
+        return "unavailable", f"no result after {outcome.seconds:.0f} s, and the bundle allows {usual:g} s"
     judgement = judge(outcome)
     return judgement.verdict, judgement.detail
 

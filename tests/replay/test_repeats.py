@@ -1,4 +1,4 @@
-"""Flaky failures and slowdowns, end to end."""
+"""Flaky failures, slowdowns and hangs, end to end."""
 
 import sys
 
@@ -54,3 +54,10 @@ def test_slower_than_a_baseline(tmp_path, monkeypatch):
     monkeypatch.setenv("FACTOR", "1e0")
     assert replay(tmp_path).verdict == "passed"
     assert capture(tmp_path, monkeypatch, TIMED, **options).bundle is None
+
+
+def test_a_run_that_was_stopped_early_does_not_reproduce_a_hang(tmp_path, monkeypatch):
+    capture(tmp_path, monkeypatch, "import time\ndef stuck(): time.sleep(600)\nstuck()", timeout=2)
+    hurried = replay(tmp_path, time_limit=1)
+    assert hurried.verdict == "unavailable" and "the bundle allows 2 s" in hurried.detail
+    assert replay(tmp_path).verdict == "reproduced"
