@@ -70,10 +70,12 @@ def bisect(
 
 
 def _record(result: Bisection, observations: Observations, bundle: Bundle) -> None:
-    """A range's latest result stands, unless it says less than the one before."""
+    """A range's latest result stands, unless it says less than the one before and agrees with it."""
     observations.save_in(bundle)
     earlier = [found for found in bundle.bisections if found.range == result.range]
-    best = max([result, *earlier], key=lambda found: found.precision)
+    suspects = {None, *result.candidates}
+    agreeing = [found for found in earlier if not result.candidates or found.culprit in suspects]
+    best = max([result, *agreeing], key=lambda found: found.precision)
     bundle.bisections = [*(found for found in bundle.bisections if found not in earlier), best]
 
 

@@ -208,3 +208,10 @@ def test_clean_runs_that_are_in_doubt_are_not_reported_as_passes(story, wheels):
     assert story.ledger.notes == [
         "No version showed the failure, which proves nothing: nothing failed on macOS."
     ]
+
+
+@pytest.mark.parametrize(("candidates", "stands"), [([], "a"), (["a", "b"], "a"), (["b", "c"], None)])
+def test_an_earlier_culprit_stands_unless_a_later_search_rules_it_out(story, candidates, stands):
+    story.bundle.bisections = [Bisection(range="old..new", culprit="a")]
+    job._record(Bisection(range="old..new", candidates=candidates), mock.Mock(), story.bundle)
+    assert [found.culprit for found in story.bundle.bisections] == [stands]
