@@ -42,10 +42,12 @@ class Display:
 
                 self._board = self._board or Board()
                 self._board.update(message)
+            elif message.done:
+                self._print(f"{message.step}: {message}")
+                # Repeated in a silence, a result would read as a second run.
+                self._latest = "Still working"
             else:
                 self._latest = f"{message.step}: {message}"
-                if message.done:
-                    self._print(self._latest)
 
     def close(self) -> None:
         """Before a result, a question, or a script that prints to the terminal itself."""

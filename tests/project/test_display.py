@@ -1,6 +1,7 @@
 import io
 import time
 
+import pytest
 from rich.console import Console
 
 from reprokit.cli import display
@@ -42,16 +43,20 @@ def test_rows_fill_in_fit_the_screen_and_keep_text_as_text():
     assert "━━━━" in lines[2] and "25%, about 3 min left" in lines[2]
 
 
-def test_a_log_has_the_results_and_breaks_a_long_silence(capsys, monkeypatch):
+@pytest.mark.parametrize(
+    ("later", "said"),
+    [([Update("Still fails at N=3", "Shrink")], "Shrink: Still fails at N=3"), ([], "Still working")],
+)
+def test_a_log_has_each_result_once_and_breaks_a_long_silence(capsys, monkeypatch, later, said):
     monkeypatch.setattr(display, "LONGEST_SILENCE", 0.5)
     log, text = display.Display(), ""
     log.show(Update("preparing", "Replay", "0.26.0"))
-    log.show(Update("passed", "Replay", "0.26.0", done=True))
-    log.show(Update("Still fails at N=3", "Shrink"))
+    for update in [Update("passed", "Replay", "0.26.0", done=True), *later]:
+        log.show(update)
     for _ in range(300):
         time.sleep(0.1)
-        if "N=3" in (text := text + capsys.readouterr().err):
+        if " s] " in (text := text + capsys.readouterr().err):
             break
     log.close()
     first, second, *_ = text.splitlines()
-    assert first == "Replay: 0.26.0: passed" and second.endswith(" s] Shrink: Still fails at N=3")
+    assert first == "Replay: 0.26.0: passed" and second.endswith(f" s] {said}")
