@@ -89,8 +89,10 @@ class Model:
         wanted = [name for name in made if name in self.seen.outputs or self._is_used_outside(name, indices)]
         usable = [name for name in wanted if not self.tensors[name].is_shape]
         if compares:
-            usable = [name for name in usable if self.tensors[name].file]
-        return self._cut(indices, usable if usable or compares else made[-1:], compares=compares)
+            return self._cut(indices, [name for name in usable if self.tensors[name].file], compares=True)
+        # A node that the reference cannot run may have no known type. It can still be the one that fails.
+        untyped = [name for index in indices[-1:] for name in self.nodes[index].outputs if name]
+        return self._cut(indices, usable or made[-1:] or untyped[:1], compares=False)
 
     def made_by(self, chosen: Collection[int]) -> set[str]:
         """Those of their outputs that the reference has a value for."""
@@ -107,6 +109,8 @@ class Model:
             if name not in given and (index := self._makers.get(name)) is not None and index not in needed:
                 needed.add(index)
                 waiting += self.nodes[index].inputs
+        if any(name not in self.tensors for name in outputs):
+            return None
         return self._cut(sorted(needed), outputs, compares=False)
 
     def _is_used_outside(self, name: str, indices: Collection[int]) -> bool:
@@ -140,7 +144,7 @@ class Model:
         made = {name for node in nodes for name in node.outputs}
         used = [*(name for node in nodes for name in node.inputs), *outputs]
         fed = [name for name in dict.fromkeys(used) if name not in made]
-        if not outputs or any(name not in self.tensors for name in (*fed, *outputs)):
+        if not outputs or any(name not in self.tensors for name in fed):
             return None
         feeds = {name: self._feed(name) for name in fed}
         return Cut(
@@ -156,7 +160,7 @@ class Model:
         )
 
     def _output(self, name: str, feeds: Mapping[str, Feed] | None) -> Output:
-        tensor = self.tensors[name]
+        tensor = self.tensors.get(name, Tensor([], ""))
         if feeds is None or tensor.dtype not in _TOLERANCES:
             return Output(name, tensor)
         floats = [feed for feed in feeds.values() if feed.values.dtype.kind == "f"]

@@ -56,6 +56,8 @@ def _sizes(feed: Feed) -> list[int | str]:
 
 def _onnx(cut: Cut, names: Mapping[str, str]) -> Source:
     def typed(name: str, dtype: object, shape: object) -> str:
+        if dtype == "":
+            return f"helper.make_empty_tensor_value_info({names[name]!r})"
         kind = _ONNX_TYPES.get(str(dtype), str(dtype).upper())
         return f"helper.make_tensor_value_info({names[name]!r}, TensorProto.{kind}, {shape})"
 

@@ -147,7 +147,11 @@ class Isolator:
             )
         made = (name for node in suspect.cut.nodes for name in node.outputs)
         if refusal := next(filter(None, map(model.seen.refusals.get, made)), None):
-            self.notes.append(f"The model's own framework rejects this operator's input too: {refusal}")
+            # A script that failed before it ran the model never gave its inputs.
+            inputs = "the script's inputs" if model.use.calls else "example inputs, which may not suit it"
+            self.notes.append(
+                f"The model's own framework cannot run this operator either, on {inputs}: {refusal}"
+            )
         replaces = self._has_files or len(model.operators) >= FEWEST_OPERATORS_TO_REPLACE
         witness = self._witness() if replaces else None
         if replaces:

@@ -43,6 +43,13 @@ def test_a_value_used_only_inside_a_cut_is_no_output_so_fusion_survives(model):
     assert [output.name for output in model.cut([3, 4]).outputs] == ["y"]
 
 
+def test_a_node_with_no_known_result_can_be_cut_out_but_not_compared(model):
+    del model.tensors["y"]
+    assert [output.name for output in model.cut([4]).outputs] == ["y"]
+    assert model.cut([4], compares=True) is None
+    assert model.rest([3]) is None
+
+
 def test_the_rest_of_a_model_takes_the_corrected_output_and_works_out_the_others(model):
     rest = model.rest([3])
     assert [node.operator for node in rest.operators] == ["split", "add"]

@@ -45,6 +45,19 @@ x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 2, 8]) for na
 graph = helper.make_graph(nodes, "net", [x], [y])
 onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)]), "model.onnx")
 """
+UNTYPED = """\
+from onnx import TensorProto, helper
+from tvm.relax.frontend.onnx import from_onnx
+
+nodes = [helper.make_node("Neg", [f"t{n}"], [f"t{n + 1}"]) for n in range(6)]
+# With axes that are known only at run time, and zeros for them, neither inference nor the reference has a shape.
+nodes += [helper.make_node("ReduceLogSum", ["t6", "axes"], ["sum"], keepdims=0)]
+nodes += [helper.make_node("Relu", ["sum"], ["y"])]
+x = helper.make_tensor_value_info("t0", TensorProto.FLOAT, [3, 4, 5])
+axes = helper.make_tensor_value_info("axes", TensorProto.INT64, [2])
+graph = helper.make_graph(nodes, "net", [x, axes], [helper.make_tensor_value_info("y", TensorProto.FLOAT, [5])])
+from_onnx(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)]))
+"""
 
 
 @pytest.fixture
@@ -86,6 +99,13 @@ def test_an_operator_that_is_wrong_in_every_layer_is_named(capture, tvm_python, 
     found = capture(python, "model.onnx")["isolated"]
     assert (found["operators"], found["standalone"]) == (["LpPool"], True)
     assert [place["position"] for place in found["others"] + found["places"]] == [2, 4, 6, 8, 10, 12]
+
+
+def test_an_operator_whose_result_has_no_known_shape_is_named_alone(capture, tvm_python, tmp_path):
+    (tmp_path / "untyped.py").write_text(UNTYPED)
+    bundle = capture(tvm_python("0.26.0", "onnx"), "untyped.py")
+    assert (bundle["isolated"]["operators"], bundle["isolated"]["standalone"]) == (["ReduceLogSum"], True)
+    assert "on example inputs, which may not suit it" in bundle["isolation_notes"][0]
 
 
 def test_a_model_too_large_for_the_bundle_is_reduced_where_it_lies(capture, cli, tvm_python, tmp_path):
