@@ -12,6 +12,7 @@ import argparse
 import contextlib
 import json
 import math
+import random
 import re
 import subprocess
 import sys
@@ -107,7 +108,13 @@ def with_reprokit(python, folder, budget):
     names = [place["name"] for place in found["places"]]
     shapes = (re.findall(r"\d+", text.partition("[")[2]) for text in found["inputs"])
     return {
-        "answer": "right" if "planted" in names else "wrong" if names else "none",
+        "answer": "right"
+        if names == ["planted"]
+        else "with others"
+        if "planted" in names
+        else "wrong"
+        if names
+        else "none",
         "nodes_left": len(names),
         "elements": sum(math.prod(map(int, shape)) for shape in shapes) if found["inputs"] else None,
         "seconds": seconds,
@@ -150,15 +157,18 @@ def main():
         maker = Path(__file__).with_name("models_make.py")
         subprocess.run([python, maker, options.kind, root, *map(str, given)], check=True)
     answers = []
-    for truth in sorted(root.glob("*/truth.json")):
+    truths = sorted(root.glob("*/truth.json"))
+    # Otherwise Polygraphy would get only the operators that come first in the alphabet.
+    random.Random(options.seed).shuffle(truths)
+    for truth in truths:
         folder, row = truth.parent, {"case": truth.parent.name, **json.loads(truth.read_text())}
         (folder / "run.py").write_text(SCRIPT)
         row |= with_reprokit(python, folder, ["--budget", options.budget] if options.budget else [])
         if options.kind in WEIGHTS:
             _, row["plain_seconds"], row["plain_memory"] = measured([python, "run.py"], folder)
         if options.polygraphy and row["opset"] <= NEWEST_OPSET_FOR_POLYGRAPHY:
-            options.polygraphy -= 1
             row["polygraphy"] = with_polygraphy(python, folder)
+            options.polygraphy -= "failed" not in row["polygraphy"]
         answers.append(row["answer"])
         print(json.dumps(row), flush=True)
     print({answer: answers.count(answer) for answer in sorted(set(answers))})

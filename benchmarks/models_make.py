@@ -12,6 +12,7 @@ import random
 import signal
 import sys
 import warnings
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +62,7 @@ def is_plain(case):
         isinstance(x, np.ndarray) and x.dtype.kind in "fiub" and x.dtype.isbuiltin == 1 and 0 < x.size < 5000
         for x in (*inputs, *outputs)
     )
+    tensors = tensors and all(entry.type.HasField("tensor_type") for entry in case.model.graph.input)
     opsets = case.model.opset_import
     is_standard = len(opsets) == 1 and not opsets[0].domain and opsets[0].version >= 13
     return len(case.model.graph.node) == 1 and is_standard and tensors and np.isfinite(outputs[0]).all()
@@ -134,19 +136,18 @@ def planted(folder, seed, count, most_nodes):
     warnings.simplefilter("ignore")
     cases, rng = list(filter(is_plain, collect_testcases())), np.random.default_rng(seed)
     random.Random(seed).shuffle(cases)
-    room, used = {WRONG: (count + 1) // 2, ERROR: count // 2}, set()
+    room, failing = {WRONG: (count + 1) // 2, ERROR: count // 2}, {WRONG: [], ERROR: []}
     for case in cases:
-        operator = case.model.graph.node[0].op_type
-        if not any(room.values()):
+        if all(len(failing[kind]) >= room[kind] for kind in room):
             break
-        # Until operators run out, no operator is used twice.
-        if (operator in used and count < 20) or not room.get(kind := how_it_fails(case)):
-            continue
-        room[kind] -= 1
-        used.add(operator)
-        size = round(np.exp(rng.uniform(np.log(20), np.log(most_nodes))))
-        model, inputs = plant(case, size, rng)
-        save(folder / case.name, model, inputs, operator=operator, wrong_numbers=kind == WRONG)
+        if kind := how_it_fails(case):
+            failing[kind].append(case)
+    for kind, found in failing.items():
+        # A wheel gets few cases wrong, so each may be planted in several models.
+        for at, case in enumerate(islice(cycle(found), room[kind])):
+            size = round(np.exp(rng.uniform(np.log(20), np.log(most_nodes))))
+            facts = {"operator": case.model.graph.node[0].op_type, "wrong_numbers": kind == WRONG}
+            save(folder / f"{case.name}-{at}", *plant(case, size, rng), **facts)
 
 
 def faulty(name):
