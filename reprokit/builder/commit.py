@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reprokit.builder import products
 from reprokit.builder.entries import Entries
+from reprokit.builder.flags import automatic_options
 from reprokit.builder.native.job import Job, Result, Step
 from reprokit.builder.nested import Nested, nested_projects, version_of
 from reprokit.builder.project import Project, requirement_name
@@ -143,27 +144,32 @@ class CommitBuild:
     def _compile_with_what_configures(
         self, step: Step, first: str, into: Path, record: BuildRecord
     ) -> Result:
-        """A commit that refuses to configure gets each other toolchain, and then fewer devices.
+        """A commit that refuses to configure gets each other toolchain, and then fewer options and devices.
 
         Most bugs in a device's code generator show without its SDK. If this one needs it, the trial is `unavailable`.
         """
         asked, lean = (self._recipe.definitions(self._project, devices=devices) for devices in (True, False))
-        toolchains = self._shared.toolchains(self._project)
+        toolchains, everything = self._shared.toolchains(self._project), asked
         while True:
             try:
                 return self._compile(step, asked | toolchains.definitions, first, into)
             except BuildFailed as failure:
                 if failure.stage != "configure":
                     raise
+                optional = set(automatic_options(asked, failure.reason)) - set(self._settings.definitions)
                 if toolchains.try_another(failure.reason):
                     record.toolchain = toolchains.stand_ins
                     note = (
                         f"Built with {record.toolchain}, since the commit refused another: {failure.reason}"
                     )
-                elif asked != lean:
-                    record.left_out = ", ".join(name for name in asked if asked[name] != lean.get(name))
+                elif optional or asked != lean:
+                    off = dict.fromkeys(optional, "OFF")
+                    asked, lean = asked | off if off else lean, lean | off
+                    record.left_out = ", ".join(
+                        name for name in everything if everything[name] != asked.get(name)
+                    )
                     note = f"Built without {record.left_out}, which did not configure here: {failure.reason}"
-                    asked, toolchains, record.toolchain = lean, self._shared.toolchains(self._project), ""
+                    toolchains, record.toolchain = self._shared.toolchains(self._project), ""
                 else:
                     advice = toolchains.advice(failure.reason, asked)
                     failure.reason = f"{failure.reason.rstrip('.')}. {advice}"

@@ -82,6 +82,16 @@ def switched_on(definitions: Mapping[str, str], word: str) -> list[str]:
     ]
 
 
+def automatic_options(definitions: Mapping[str, str], complaint: str) -> list[str]:
+    """Those set to AUTO, which a project can do without, that the complaint names: USE_PNG for libpng.a."""
+    words = re.findall(r"(?:lib)?([a-z0-9]+)", complaint.lower())
+    return [
+        name
+        for name, value in definitions.items()
+        if value.upper() == "AUTO" and name.lower().rpartition("_")[2] in words
+    ]
+
+
 def without_devices(definitions: Mapping[str, str], keep: Collection[str] = ()) -> dict[str, str]:
     return {
         name: value

@@ -1,6 +1,7 @@
 """Choosing a toolchain, and finding out before compiling that none will do."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,36 @@ def test_what_cannot_work_is_said_before_anything_is_compiled(
     ):
         pass
     assert not [line for line in said if line.startswith(("compiling", "linking", "plain build"))]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("namespace", "option", "left_out"),
+    [("std", "ON", None), ("std", "AUTO", "USE_SOLVER"), ("own", "AUTO", "")],
+)
+def test_a_packaged_library_for_a_newer_system_is_found_before_compiling(
+    builder_for, tmp_path, namespace, option, left_out
+):
+    folder = tmp_path / "site-packages"
+    folder.mkdir()
+    (folder / "solver.cc").write_text(
+        f"namespace {namespace} {{ int future(); }} int solve() {{ return {namespace}::future(); }}"
+    )
+    subprocess.run("c++ -fPIC -c solver.cc && ar rc libsolver.a solver.o", shell=True, cwd=folder, check=True)
+    cmake = f"if(USE_SOLVER)\n  target_link_libraries(sample {folder}/libsolver.a)\nendif()\n"
+    repo, said = sample_repo(tmp_path / "repo"), []
+    commit = repo.commit("Link a solver", {"CMakeLists.txt": CMAKE + cmake})
+    building = builder_for(repo, flags={"USE_SOLVER": option}).runtime(commit, said.append)
+    if left_out is None:
+        with (
+            pytest.raises(RuntimeUnavailable, match=r"libsolver.a needs .*future.*CMAKE_CXX_COMPILER"),
+            building,
+        ):
+            pass
+        assert not [line for line in said if line.startswith(("compiling", "linking", "plain build"))]
+    else:
+        with building as runtime:
+            assert (runtime.build.left_out, runtime.build.step) == (left_out, "fast")
 
 
 TOOLS = {
