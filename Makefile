@@ -12,8 +12,9 @@ demo: .venv/installed demo/tvm/installed
 test: .venv/installed
 	"$(BIN)/pytest" -n auto --dist worksteal
 
+SLOW_TESTS ?= slow
 test-slow: .venv/installed
-	"$(BIN)/pytest" -n auto --dist worksteal -m slow
+	"$(BIN)/pytest" -n auto --dist worksteal -m "$(SLOW_TESTS)"
 
 test-all: test test-slow
 

@@ -23,6 +23,7 @@ def test_a_bad_old_release_makes_it_a_fix_and_no_answer_makes_it_nothing():
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 @pytest.mark.parametrize("version", ["0.26.0", "0.27.0.post1"])
 def test_a_crash_that_follows_the_ffi_blames_no_commit(cli, captured, version):
     bundle = captured("save_json_segfault", version)
@@ -37,6 +38,7 @@ def test_a_crash_that_follows_the_ffi_blames_no_commit(cli, captured, version):
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_releases_only_stops_at_neighbouring_wheels(cli, captured):
     bundle = captured("cuda_weighted_rowsum", "0.26.0")
     found = cli(

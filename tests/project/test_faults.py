@@ -159,6 +159,7 @@ def test_no_index_then_two_commands_on_one_bundle_and_one_cache(tvm_python, tmp_
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_the_engine_stops_midway(tmp_path_factory, tmp_path, monkeypatch):
     if os.geteuid() or not (shutil.which("dockerd") and shutil.which("debootstrap")):
         pytest.skip("an engine of the test's own needs root, dockerd and debootstrap")
