@@ -5,6 +5,8 @@
 Each bundle starts from an empty cache, unless --cache names one to keep using. CPU-seconds count every
 child process, so unlike wall time they change little when the machine is busy. `bisect_baseline.py`
 gives the baseline. The bundles run on the host, and are not changed.
+
+For a bundle that `fixes.py` made, the test's own file is hidden from the hints, and the true fix is printed too.
 """
 
 import argparse
@@ -19,7 +21,15 @@ import tempfile
 import time
 from pathlib import Path
 
-REPROKIT = [sys.executable, "-c", "from reprokit.cli import main; main()"]
+# The first argument is the file to hide.
+REPROKIT = """
+import sys
+from reprokit.bisect import changes
+from reprokit.cli import main
+hidden, patches_in = sys.argv.pop(1), changes.patches_in
+changes.patches_in = lambda text: (patch for patch in patches_in(text) if patch[0] != hidden)
+main()
+"""
 
 
 def cpu_seconds():
@@ -27,20 +37,23 @@ def cpu_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-def reprokit(cache, *arguments):
+def reprokit(cache, *arguments, hidden=""):
     variables = {**os.environ, "REPROKIT_CACHE": str(cache)}
-    done = subprocess.run([*REPROKIT, *arguments, "--json"], env=variables, stdout=subprocess.PIPE)
+    command = [sys.executable, "-c", REPROKIT, hidden, *arguments, "--json"]
+    done = subprocess.run(command, env=variables, stdout=subprocess.PIPE)
     return json.loads(done.stdout) if done.stdout else sys.exit(done.returncode)
 
 
 def measure(bundle, options, folder):
     cache, copy = options.cache or folder / "cache", shutil.copy(bundle, folder)
+    case_file = bundle.with_name("case.json")
+    case = json.loads(case_file.read_text()) if case_file.exists() else {}
+    arguments = ("bisect", options.range, copy, "--repo", options.repository, "--trust", "--backend=venv")
     cpu, wall = cpu_seconds(), time.monotonic()
-    found = reprokit(
-        cache, "bisect", options.range, copy, "--repo", options.repository, "--trust", "--backend=venv"
-    )
+    found = reprokit(cache, *arguments, hidden=case.get("test", ""))
     return {
-        "bundle": bundle.stem,
+        "bundle": str(bundle),
+        "fix": case.get("commit", "")[:10],
         "direction": found["direction"],
         "culprit": (found["culprit"] or "")[:10],
         "probes": len(found["probes"]),
