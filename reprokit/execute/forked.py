@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from reprokit import compilers, janitor
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 MOST_SECONDS_TO_IMPORT = 300
 FORKED_SEEDS = 2
 """A parent has one hash seed, so there is a parent for each of the first few."""
+LIBRARIES = ("numpy", "onnx", "scipy", "torch", "transformers")
+"""Importing these starts no device, and no thread that a child would miss."""
+_IMPORTED_BY_THE_FFI = ("numpy", "ml_dtypes", "torch")
 _MOST_PRELOADS = 300
 
 _READ_AT_IMPORT = re.compile(rf"{COMPILER_SETTINGS}|(OMP|CUDA|HF|TRANSFORMERS)_\w+|PYTHONHASHSEED")
@@ -83,6 +87,7 @@ class ForkedBackend(LocalBackend):
         self._preload = list(preload)
         self._debugger: Sequence[str] | None = None
         self._parents: dict[object, socket.socket | None] = {}
+        self._library_parents: dict[object, socket.socket] = {}
         self._lock, self._is_open = threading.Lock(), threading.Event()
         self._is_open.set()
         self._resources = contextlib.ExitStack()
@@ -159,26 +164,63 @@ class ForkedBackend(LocalBackend):
         self, package: str, runtime: Runtime, settings: Mapping[str, str]
     ) -> socket.socket | None:
         """It does not wait for the imports, so several parents can start side by side."""
-        folder = self._resources.enter_context(janitor.scratch_folder())
-        launch = Launch([], folder, folder, settings)
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._resources.enter_context(ours)
-        inherited = with_own_home(without_tvm_settings(os.environ), launch.home)
         try:
             with theirs:
-                parent = subprocess.Popen(
-                    [str(runtime.python), PROBE_FOLDER / "forkserver.py", str(theirs.fileno()), package],
-                    cwd=folder,
-                    env={**host_variables(launch, runtime, inherited), **_PARENT_VARIABLES},
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    pass_fds=[theirs.fileno()],
-                    start_new_session=True,
-                )
-            self._resources.enter_context(janitor.guarding("process", str(parent.pid)))
-            self._resources.callback(parent.wait)
-            self._resources.callback(kill_tree, parent.pid)
+                if not (runtime.packages and runtime.python) or runtime.import_paths:
+                    self._spawn(runtime, settings, theirs, package)
+                    return ours
+                folder, variables = self._place_for(runtime, settings)
+                libraries = [name for name in self._preload if name.partition(".")[0] in LIBRARIES]
+                wanted = {
+                    "python": str(runtime.python),
+                    "package": package,
+                    "folder": str(folder),
+                    "variables": variables,
+                    "libraries": [*_IMPORTED_BY_THE_FFI, *libraries],
+                }
+                message = json.dumps(wanted).encode()
+                socket.send_fds(self._library_parent(runtime, settings), [message], [theirs.fileno()])
         except OSError:
             return None
         return ours
+
+    def _library_parent(self, runtime: Runtime, settings: Mapping[str, str]) -> socket.socket:
+        """Libraries are about half of TVM's import, and nearly all of it with torch.
+
+        Only environments that we installed share them, because a user's copy may have been edited.
+        """
+        versions = tuple(runtime.packages.get(name) for name in (*LIBRARIES, "ml-dtypes"))
+        key = (os.path.realpath(runtime.python or ""), versions, frozenset(settings.items()))
+        if key not in self._library_parents:
+            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            self._library_parents[key] = self._resources.enter_context(ours)
+            with theirs:
+                self._spawn(runtime, settings, theirs)
+        return self._library_parents[key]
+
+    def _place_for(self, runtime: Runtime, settings: Mapping[str, str]) -> tuple[Path, dict[str, str]]:
+        """A parent's working directory and variables."""
+        folder = self._resources.enter_context(janitor.scratch_folder())
+        launch = Launch([], folder, folder, settings)
+        inherited = with_own_home(without_tvm_settings(os.environ), launch.home)
+        return folder, {**host_variables(launch, runtime, inherited), **_PARENT_VARIABLES}
+
+    def _spawn(
+        self, runtime: Runtime, settings: Mapping[str, str], control: socket.socket, *package: str
+    ) -> None:
+        folder, variables = self._place_for(runtime, settings)
+        parent = subprocess.Popen(
+            [str(runtime.python), PROBE_FOLDER / "forkserver.py", str(control.fileno()), *package],
+            cwd=folder,
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[control.fileno()],
+            start_new_session=True,
+        )
+        self._resources.enter_context(janitor.guarding("process", str(parent.pid)))
+        self._resources.callback(parent.wait)
+        self._resources.callback(kill_tree, parent.pid)

@@ -4,15 +4,16 @@ import ast
 
 from reprokit import compilers
 from reprokit.bundle.reproducer import Reproducer
+from reprokit.execute.forked import LIBRARIES
 from reprokit.source.file import python_sources
 
-SAFE_BEFORE_A_FORK = (*compilers.PACKAGES, "numpy", "onnx", "scipy", "torch", "transformers")
-"""Importing these starts no device, and no thread that a child would miss."""
+SAFE_BEFORE_A_FORK = (*compilers.PACKAGES, *LIBRARIES)
 
 # Modules that load only on first use, each with a word that shows that the script will need it.
 _LAZY = {
     "numpy": {"numpy.random": "", "numpy.testing": ""},
     "torch": {"torch._dynamo": "export", "torch.export._trace": "export"},
+    "tvm": {"tvm.relax.script.parser": "relax"},
 }
 
 

@@ -6,6 +6,9 @@ context that it cannot use.
 For each trial, the control socket brings the names of further modules to import, and two descriptors: a
 channel and the pipe for the output. On the channel come the request, then back go `started PID` and the exit
 status, a line each. With no descriptor for the output, the parent only imports, and then closes the channel.
+
+Started with no compiler's name, it is a library parent. That imports only libraries such as NumPy and torch, and
+forks a parent for each environment that has the same ones. The one descriptor is the new parent's control socket.
 """
 
 from __future__ import annotations
@@ -17,12 +20,14 @@ import ctypes
 import gc
 import importlib
 import importlib.machinery
+import inspect
 import json
 import os
 import random
 import runpy
 import select
 import signal
+import site
 import socket
 import subprocess
 import sys
@@ -34,18 +39,66 @@ _LONGEST_MESSAGE = 1 << 17
 _PR_SET_PTRACER = 0x59616D61
 _libc = ctypes.CDLL(None)
 _tried: set[str] = set()
+_modules_looked_up = [0]
 _set_on_import: dict[str, str] = {}
 """A compiler may keep the places of its own headers and libraries in environment variables."""
 
 
 def main() -> None:
-    control = socket.socket(fileno=int(sys.argv[1]))
+    control, given = socket.socket(fileno=int(sys.argv[1])), dict(os.environ)
     del sys.path[0]
-    given = dict(os.environ)
-    importlib.import_module(sys.argv[2])
+    if sys.argv[2:]:
+        package = sys.argv[2]
+    else:
+        control, wanted = _serve_libraries(control)
+        package, given = wanted["package"], wanted["variables"]
+        _move_to_environment(wanted, control)
+    importlib.import_module(package)
     _set_on_import.update((name, value) for name, value in os.environ.items() if name not in given)
     _load_symbols()
     _run_child(*_serve(control))
+
+
+def _serve_libraries(control: socket.socket) -> tuple[socket.socket, dict[str, Any]]:
+    """Returns only in a new parent, with its control socket and its environment."""
+    while True:
+        message, descriptors, _, _ = socket.recv_fds(control, _LONGEST_MESSAGE, 1)
+        if not descriptors:
+            os._exit(0)
+        wanted = json.loads(message)
+        _preload(wanted["libraries"])
+        if not os.fork():
+            control.close()
+            return socket.socket(fileno=descriptors[0]), wanted
+        os.close(descriptors[0])
+
+
+def _move_to_environment(wanted: dict[str, Any], control: socket.socket) -> None:
+    """Become a process of that environment. If what is loaded would differ there, start its Python afresh."""
+    prefix = os.path.dirname(os.path.dirname(wanted["python"]))
+    (ours,), (theirs,) = site.getsitepackages([sys.prefix])[:1], site.getsitepackages([prefix])[:1]
+    os.chdir(wanted["folder"])
+    if any(name in sys.modules for name in _cannot_be_shared(ours, theirs)):
+        control.set_inheritable(True)
+        command = [wanted["python"], __file__, str(control.fileno()), wanted["package"]]
+        os.execve(wanted["python"], command, wanted["variables"])
+    os.environ.update(wanted["variables"])
+    sys.executable, sys.prefix, sys.exec_prefix, site.PREFIXES = wanted["python"], prefix, prefix, [prefix]
+    sys.path[:] = [entry for entry in sys.path if entry != ours]
+    site.addsitedir(theirs)
+    if "sysconfig" in sys.modules:
+        importlib.reload(sys.modules["sysconfig"])
+    _tried.clear()
+
+
+def _cannot_be_shared(ours: str, theirs: str) -> set[str]:
+    """The import names of the compilers, and of each of our packages that is missing there or has another version."""
+    names = set(sys.modules["_reprokit_probe.compiler"].names())
+    for folder in set(os.listdir(ours)) - set(os.listdir(theirs)):
+        if folder.endswith(".dist-info"):
+            with open(os.path.join(ours, folder, "RECORD"), encoding="utf-8") as record:
+                names.update(line.partition("/")[0].partition(".")[0] for line in record)
+    return names
 
 
 def _load_symbols() -> None:
@@ -64,6 +117,11 @@ def _preload(names: list[str]) -> None:
             # transformers loads a model's code only when its class is asked for.
             if not (package and hasattr(importlib.import_module(package), last)):
                 importlib.import_module(name)
+    # TVMScript asks for the stack, and the first such call looks up the file of every module.
+    if len(sys.modules) != _modules_looked_up[0]:
+        with contextlib.suppress(Exception):
+            inspect.getmodule(compile("", __file__ + ".none", "exec"))
+        _modules_looked_up[0] = len(sys.modules)
     # A collection in a child would otherwise copy every page of the parent's objects.
     gc.freeze()
     gc.enable()

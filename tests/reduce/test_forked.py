@@ -4,6 +4,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from plain_scripts import write
 
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.execute.forked import ForkedBackend
@@ -11,6 +12,7 @@ from reprokit.execute.local import LocalBackend
 from reprokit.execute.run import run_trial
 from reprokit.failure.signature import same_failure
 from reprokit.runtime.model import Runtime
+from reprokit.runtime.packages import installed_in, site_packages
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="trials are forked only on Linux")
 
@@ -112,3 +114,58 @@ def test_without_tvm_trials_run_fresh(tmp_path):
     with ForkedBackend() as backend:
         outcome = run_trial(script(WAS_FORKED), Runtime("broken", Path(sys.executable), (tmp_path,)), backend)
     assert outcome.output == "False\n"
+
+
+WHERE = """
+import subprocess, sys, sysconfig, numpy, tvm
+child = subprocess.check_output([sys.executable, "-c", "import tvm; print(tvm.__file__)"], text=True)
+print(tvm.__version__, tvm.__file__, child.strip(), sys.prefix, sysconfig.get_path("purelib"))
+print([entry for entry in sys.path if "site-packages" in entry])
+"""
+
+
+def installed(python):
+    return Runtime(str(python), python, packages=installed_in(site_packages(python.parents[1])))
+
+
+@pytest.mark.slow
+def test_releases_that_share_their_libraries_each_run_as_their_own_environment(tvm_python):
+    with ForkedBackend() as backend:
+        ancestors = set()
+        for release in (installed(tvm_python()), installed(tvm_python("0.26.0"))):
+            fresh, child = (run_trial(script(WHERE), release, way) for way in (LocalBackend(), backend))
+            assert fresh.failure is None and child.output == fresh.output
+            parent = int(run_trial(script("import os; print(os.getppid())"), release, backend).output)
+            ancestors.add(psutil.Process(parent).ppid())
+        assert len(ancestors) == 1 and ancestors != {psutil.Process().pid}
+
+
+def toy_release(toy, name, numpy, helper="1"):
+    python = toy.interpreter(name, f"NAME = {name!r}")
+    files = {
+        "numpy/__init__.py": f"import os\nPID = os.getpid()\n{numpy}",
+        "helper.py": f"VERSION = {helper!r}",
+        f"helper-{helper}.dist-info/RECORD": "helper.py,,\n",
+        "numpy-2.dist-info/RECORD": "numpy/__init__.py,,\n",
+    }
+    write(site_packages(python.parents[1]), files)
+    return installed(python)
+
+
+@pytest.mark.parametrize(
+    ("numpy", "helper", "is_shared"),
+    [
+        ("import helper", "1", True),
+        ("", "2", True),
+        ("import helper", "2", False),
+        ("import tvm", "1", False),
+    ],
+)
+def test_libraries_are_shared_only_if_all_that_they_load_is_the_same(toy, numpy, helper, is_shared):
+    text = WAS_FORKED + "import helper, numpy, tvm\nprint(tvm.NAME, helper.VERSION, numpy.PID)"
+    reproducer = Reproducer(command=["python", "k.py"], files={"k.py": text})
+    releases = toy_release(toy, "old", numpy), toy_release(toy, "new", numpy, helper)
+    with ForkedBackend() as backend:
+        old, new = (run_trial(reproducer, release, backend).output.split() for release in releases)
+    assert (old[:3], new[:3]) == (["True", "old", "1"], ["True", "new", helper])
+    assert (old[3] == new[3]) == is_shared
