@@ -31,7 +31,9 @@ class Statement:
 
     @property
     def place(self) -> Place:
-        return Place(file=self.file, lines=[line for node in self.nodes for line in self.script.lines(node)])
+        lines = [line for node in self.nodes for line in self.script.lines(node)]
+        top_level = all(isinstance(self.script.source.parents[node], ast.Module) for node in self.nodes)
+        return Place(file=self.file, lines=lines, top_level=top_level)
 
     def holds(self, frame: Frame) -> bool:
         return frame.file == self.file and frame.line in self.place["lines"]

@@ -27,6 +27,8 @@ class _State:
     """Empty once it has been reached."""
     watches_errors: bool
     caught: set[str]
+    module: Any
+    """The frame of the script, when its last line will tell whether the checkpoint was reached."""
 
 
 _state = _State()
@@ -47,6 +49,7 @@ def _source(filename: str) -> bytes:
 
 def reset() -> None:
     _state.checkpoint, _state.watches_errors, _state.caught = settings.get("checkpoint", []), False, set()
+    _state.module = None
 
 
 def install() -> None:
@@ -63,6 +66,12 @@ def stop() -> None:
         sys.settrace(None)
 
 
+def finish() -> None:
+    stop()
+    if _state.module and _state.checkpoint and _state.module.f_lineno >= min(_state.checkpoint[0]["lines"]):
+        mark("checkpoint")
+
+
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "exec" and settings:
         begin(getattr(arguments[0], "co_filename", "<"))
@@ -76,7 +85,7 @@ def begin(filename: str) -> None:
     _state.watches_errors |= bool(_MAY_HIDE_AN_ERROR.search(_source(filename))) and not settings.get(
         "measured"
     )
-    if _state.checkpoint or _state.watches_errors:
+    if (_state.checkpoint and not _state.module) or _state.watches_errors:
         threading.settrace(_on_call)
         sys.settrace(_on_call)
 
@@ -84,8 +93,19 @@ def begin(filename: str) -> None:
 def _on_call(frame: Any, event: str, argument: Any) -> Any:
     if not _is_users(frame.f_code.co_filename):
         return None
+    if not _state.watches_errors and _runs_straight_to_checkpoint(frame):
+        _state.module = frame
+        return stop()
     frame.f_trace_lines = bool(_state.checkpoint)
     return _on_event
+
+
+def _runs_straight_to_checkpoint(frame: Any) -> bool:
+    """A module runs its own statements in order, so it needs no tracing to show that it got as far as one."""
+    if len(_state.checkpoint) != 1 or frame.f_code.co_name != "<module>":
+        return False
+    place = _state.checkpoint[0]
+    return place["top_level"] and bool(place["lines"]) and _is_in(frame, place)
 
 
 def _on_event(frame: Any, event: str, argument: Any) -> Any:
@@ -118,10 +138,12 @@ def _report_caught(error: BaseException) -> None:
         exceptions.report(error, "caught")
 
 
-def _is_at(frame: Any, place: Place) -> bool:
-    if frame.f_lineno not in place["lines"]:
-        return False
+def _is_in(frame: Any, place: Place) -> bool:
     return f"/{frame.f_code.co_filename}".replace(os.sep, "/").endswith("/" + place["file"])
+
+
+def _is_at(frame: Any, place: Place) -> bool:
+    return frame.f_lineno in place["lines"] and _is_in(frame, place)
 
 
 def _look_for_checkpoint(frame: Any) -> None:

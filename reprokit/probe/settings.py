@@ -28,6 +28,8 @@ class Hooks(TypedDict, total=False):
 class Place(TypedDict):
     file: str
     lines: list[int]
+    top_level: bool
+    """Each of its statements stands directly in the module, outside any block."""
 
 
 class FileGuard(TypedDict):

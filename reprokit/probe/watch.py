@@ -138,7 +138,7 @@ def _watch_tuning() -> None:
 def _at_exit() -> None:
     if not settings:
         return
-    script.stop()
+    script.finish()
     exceptions.report_unreported()
     if settings.get("toolkit"):
         from . import nvcc

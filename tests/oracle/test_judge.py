@@ -18,8 +18,10 @@ from reprokit.oracle.judge import Judge
 from reprokit.runtime.model import Runtime
 
 GOOD = """
+import sys
+was_traced = []
 def relu(x): return max(x, 0)
-def exp(x): return 1
+def exp(x): return was_traced.append(bool(sys.gettrace())) or 1
 def lower(n): pass
 """
 BAD_RELU = GOOD + "def relu(x): return x"
@@ -32,6 +34,7 @@ def raising(words, when="True"):
 
 
 NUMBERED = "out1, out2 = tvm.exp(0), tvm.relu(-1)\nassert out1 == 1\nassert out2 == 0"
+UNTRACED = "assert tvm.was_traced == [False]"
 HELPER = "def check(a, b):\n    assert a == b, 'differs'\ncheck(tvm.exp(0), 1)\ncheck(tvm.relu(-1), 0)"
 LOOP = "for op, x, y in [('exp', 0, 1), ('relu', -1, 0)]:\n    assert getattr(tvm, op)(x) == y"
 TWICE = "tvm.lower(1)\ntvm.lower(2)"
@@ -65,6 +68,13 @@ TABLE = {
     "the handler is not needed": (EXITS, BAD_RELU, GOOD, "passed"),
     "an early exit in a handler": (SKIPS, BAD_RELU, NO_RELU, "incompatible"),
     "the check is skipped": (GUARDED, BAD_RELU, NO_RELU, "unavailable"),
+    "a library ends the run first": (
+        NUMBERED,
+        BAD_RELU,
+        GOOD + "def exp(x): raise SystemExit(0)",
+        "unavailable",
+    ),
+    "a top-level check needs no tracing": (f"{NUMBERED}\n{UNTRACED}", BAD_RELU, GOOD, "passed"),
     "the script raises only when wrong": (RAISES, BAD_RELU, GOOD, "passed"),
     "the script leaves early when right": (EARLY, BAD_RELU, GOOD, "passed"),
     "the script has its own fallback": (FALLBACK, BAD_RELU + "\nrectify = relu", GOOD, "passed"),
