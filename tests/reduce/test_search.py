@@ -65,6 +65,13 @@ def test_a_failure_at_all_ones_costs_one_trial():
     assert searched((8, 64, 100), lambda *shape: True, width=16)[1] == [(1, 1, 1)]
 
 
+def test_a_size_that_makes_no_difference_is_not_swept():
+    search, asked = searched((8, 64, 480, 640, 5), lambda batch, channels, *rest: sparse(*rest))
+    assert search.best == (1, 1, 2, 10, 2)
+    last = asked[asked.index(search.best) :]
+    assert [shape for shape in last if shape[:2] != (1, 1) and order(shape) < order(search.best)] == []
+
+
 def test_another_failure_is_never_accepted():
     search, _ = searched((40, 40), lambda a, b: "different" if a < 7 else True)
     assert search.best == (7, 1)

@@ -195,7 +195,7 @@ def sweep_pairs(search: ShapeSearch) -> None:
 
 def sweep_all(search: ShapeSearch) -> None:
     """Try every smaller shape. If there are too many, try those up to half the size, or else the smallest few."""
-    for group in (search.movable(), search.space.axes):
+    for group in (search.movable(), _axes_that_may_matter(search)):
         shapes = list(islice(_smaller_shapes(search, group), MOST_SHAPES_IN_A_SWEEP + 1))
         if len(list(search.untried(shapes))) > SHAPES_IN_A_PARTIAL_SWEEP:
             half = [shape for shape in shapes if 2 * elements(shape) < elements(search.best)]
@@ -203,6 +203,23 @@ def sweep_all(search: ShapeSearch) -> None:
             shapes = half if in_reach else shapes[:SHAPES_IN_A_PARTIAL_SWEEP]
         if _sweep(search, shapes):
             return
+
+
+def _axes_that_may_matter(search: ShapeSearch) -> list[Axis]:
+    """Leave out a size, such as a batch, that is at its least and also fails one and two above that."""
+    best, movable = search.best, search.movable()
+    above = {
+        axis: [moved(best, {axis: best[axis[0]] + step}) for step in (1, 2)]
+        for axis in search.space.axes[:MOST_AXES_PROBED]
+        if axis not in movable
+    }
+    above = {axis: list(filter(search.space.allows, shapes)) for axis, shapes in above.items()}
+    search.run(shape for shapes in above.values() for shape in shapes)
+    return [
+        axis
+        for axis in search.space.axes
+        if {search.seen[shape] for shape in above.get(axis, ())} != {"reproduced"}
+    ]
 
 
 def _sweep(search: ShapeSearch, shapes: Sequence[Shape]) -> bool:
