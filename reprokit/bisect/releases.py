@@ -4,7 +4,13 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from importlib.metadata import distributions
+from itertools import pairwise
+from pathlib import Path
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from reprokit.bisect.dependencies import BlamedPackage, find_dependency, releases_between, with_other_versions
@@ -49,6 +55,7 @@ class ReleaseSearch:
         self._replayed = {replay.tvm: replay for replay in replayed if not replay.commit}
         self._distribution = compiler_of(self._bundle).distribution
         self._commits: dict[str, str | None] = {}
+        self._requirements: dict[str, list[Requirement]] = {}
 
     def _ask(
         self,
@@ -64,6 +71,8 @@ class ReleaseSearch:
                 verdict=replay.verdict, detail=replay.detail, packages=replay.packages, runs=replay.runs
             )
             return self._record(release, seen, "just replayed")
+        if pins and not self._accepts(release, pins):
+            return Evidence(verdict="unavailable")
         try:
             runtime = wheel_runtime(
                 release,
@@ -74,6 +83,7 @@ class ReleaseSearch:
                 progress=self._ledger.progress,
             )
             self._commits[release.version] = _commit_of(runtime)
+            self._requirements[release.version] = _requirements_of(runtime, release.distribution)
             controls = confirming(self._bundle.failure) if confirm else SEARCHING
             seen = self._oracle.ask(Experiment(None, runtime, controls))
         except RuntimeUnavailable as error:
@@ -82,6 +92,14 @@ class ReleaseSearch:
         if pins and seen.verdict == "unavailable" and not seen.doubt:
             return seen
         return self._record(release, seen, f"wheel, {duration(time.monotonic() - started)}")
+
+    def _accepts(self, release: Release, pins: Mapping[str, str]) -> bool:
+        """From the wheel's own metadata, if it has been installed. The index takes seconds to say the same."""
+        return all(
+            each.specifier.contains(version, prereleases=True)
+            for each in self._requirements.get(release.version, ())
+            if not each.marker and (version := pins.get(canonicalize_name(each.name)))
+        )
 
     def _record(self, release: Release, seen: Evidence, how: str) -> Evidence:
         label = release.version + (f" with {FFI} {seen.packages[FFI]}" if FFI in seen.packages else "")
@@ -105,7 +123,7 @@ class ReleaseSearch:
         if len(releases) == 1:
             known = [0] if ask(0, confirm=True) is not None else []
         else:
-            search = Search([1.0] * len(releases))
+            search = Search(_days_of_work(releases))
             for end in (len(releases) - 1, 0):
                 search.tell(end, ask(end))
             change = finish(search, ask, lambda position: ask(position, confirm=True))
@@ -198,10 +216,26 @@ class Unattributed(Exception):
     """The change follows the packages, but no one of them could be singled out."""
 
 
+def _days_of_work(releases: Sequence[Release]) -> list[float]:
+    """Most changes come with a series' first wheel, and few between its release candidates."""
+    dates = [datetime.fromisoformat(release.uploaded) for release in releases if release.uploaded]
+    if len(dates) < len(releases):
+        return [1.0] * len(releases)
+    return [1.0, *(max((new - old).days, 1) for old, new in pairwise(dates))]
+
+
+def _sites(runtime: Runtime) -> list[Path]:
+    return [*([site_packages(runtime.python.parent.parent)] if runtime.python else []), *runtime.import_paths]
+
+
+def _requirements_of(runtime: Runtime, name: str) -> list[Requirement]:
+    installed = distributions(name=name, path=list(map(str, _sites(runtime))))
+    return [Requirement(line) for each in installed for line in each.requires or ()]
+
+
 def _commit_of(runtime: Runtime) -> str | None:
     """Read from the wheel's files. Nothing in it is run."""
-    sites = [site_packages(runtime.python.parent.parent)] if runtime.python else []
-    for module in (site / "tvm/_version.py" for site in (*sites, *runtime.import_paths)):
+    for module in (site / "tvm/_version.py" for site in _sites(runtime)):
         text = module.read_text(errors="replace") if module.is_file() else ""
         if found := re.search(r"""commit_id__ = .*?["']g?([0-9a-f]{7,40})["']""", text):
             return found[1]

@@ -56,3 +56,5 @@ def test_releases_only_stops_at_neighbouring_wheels(cli, captured):
     ).json()
     assert (found["direction"], found["releases"]["before"], found["culprit"]) == ("fix", "0.26.0", None)
     assert found["releases"]["after"].startswith("0.27.0")
+    # Nearly all the commits lie before the first release candidate, so the second is not needed.
+    assert "0.27.0rc1" not in {probe["release"] for probe in found["probes"]}
