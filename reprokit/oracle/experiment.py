@@ -26,6 +26,8 @@ class Controls:
     """The failure has been seen on this runtime, so a pass is more likely luck than a fix."""
     shrunk_only: bool = False
     """A shrunk form that was seen to pass somewhere may answer alone. Such an answer only steers a search."""
+    spot_check: bool = False
+    """Measure a slowdown with only a few runs. Such an answer only checks that of the kernel's benchmark."""
     probe: ProbeSettings = field(default_factory=ProbeSettings)
     """More for the probe to record or to change."""
     backend: Backend | None = None

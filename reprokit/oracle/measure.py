@@ -1,11 +1,13 @@
 """Decide whether a reproducer is slow, from as many runs as the noise demands."""
 
+import math
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -36,6 +38,7 @@ from reprokit.search.speed import (
 )
 
 Run = Callable[[], Outcome]
+_RUNS_IN_A_SPOT_CHECK = 2
 _INTERPRETER = re.compile(r"python[0-9.]*(\.exe)?")
 
 
@@ -132,10 +135,13 @@ def measure_on(
     backend: Backend,
     run: Callable[[Reproducer, Runtime, Backend], Outcome],
     first: Outcome,
+    *,
+    spot_check: bool = False,
 ) -> Measurement:
     """Compare `form` with its threshold or its baseline. `first` is a run of it in a fresh process.
 
-    Forked runs may show a large slowdown. Any other answer comes from fresh processes.
+    Forked runs may show a large slowdown. Any other answer comes from fresh processes, except that of a
+    `spot_check`, which says only whether a few runs look like the recorded slowdown or like none.
     """
     if (metric := form.metric) is None:
         raise InputError("the failure is a slowdown, but the reproducer has no metric")
@@ -150,6 +156,10 @@ def measure_on(
         return compare(metric, partial(run, form, runtime, way), run_baseline, rounds)
 
     with forks_for(bundle, form, backend, runtime) as forked:
+        if spot_check:
+            # A threshold may include the import of TVM, which forks skip.
+            way = forked if forked and metric.baseline and can_fork(other.command) else backend
+            return _spot_checked(bundle.failure, metric, through(way, [_RUNS_IN_A_SPOT_CHECK]), first.metric)
         is_worth_trying = can_fork(other.command) and not _is_within_threshold(metric, first.metric)
         rounds = EARLY_ROUNDS if metric.baseline else RANKED_ROUNDS[:1]
         quick = through(forked, rounds) if forked and is_worth_trying else None
@@ -157,6 +167,23 @@ def measure_on(
         return quick
     found = through(backend, ROUNDS)
     return replace(found, runs=found.runs + (quick.runs if quick else 0))
+
+
+def _spot_checked(recorded: Failure, metric: Metric, found: Measurement, fresh: float | None) -> Measurement:
+    if not (found.comparison and recorded.slowdown and recorded.slowdown.values):
+        return found
+
+    def ratios(values: Sequence[float], baseline: Sequence[float]) -> list[float]:
+        pairs = product(values, baseline or [metric.threshold or 0.0])
+        worse_first = (pair if metric.better == "lower" else pair[::-1] for pair in pairs)
+        return [worse / better if better > 0 else math.inf for worse, better in worse_first]
+
+    seen, least = ratios(found.values, found.baseline), 1 + metric.least_effect if found.baseline else 1
+    halfway = math.sqrt(median(ratios(recorded.slowdown.values, recorded.slowdown.baseline_values)))
+    comparison = replace(found.comparison, answer="same" if median(seen) < least else "cannot tell")
+    if min(seen) >= max(halfway, least) and _holds_in_a_fresh_process(metric, found, fresh):
+        comparison = replace(comparison, answer="slower")
+    return replace(found, comparison=comparison)
 
 
 def _is_within_threshold(metric: Metric, value: float | None) -> bool:

@@ -7,6 +7,7 @@ pass counts only once forks have been seen to show the failure.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -22,6 +23,7 @@ from reprokit.execute.session import Session
 from reprokit.failure.kinds import is_repeatable, policy
 from reprokit.oracle.experiment import SEARCHING, Controls, Evidence
 from reprokit.oracle.needs import needs_of
+from reprokit.oracle.pool import side_by_side
 from reprokit.porting import Translator
 from reprokit.runtime.model import Runtime
 
@@ -78,8 +80,11 @@ _NEEDS_A_FRESH_PROCESS = re.compile(
 )
 
 
-def suits_forking(bundle: Bundle, form: Reproducer) -> bool:
-    if policy(bundle.failure).goes_by_clock or needs_of(bundle).devices or not can_fork(form.command):
+def suits_forking(bundle: Bundle, form: Reproducer, *, expected_to_fail: bool = False) -> bool:
+    """On a device, forks are asked only for a failure that is expected, so that no pass rests on them."""
+    if policy(bundle.failure).goes_by_clock or not can_fork(form.command):
+        return False
+    if needs_of(bundle).devices and not expected_to_fail:
         return False
     names = {part.removesuffix(".py") for path in form.files for part in path.split("/")}
     texts = form.files.values()
@@ -96,16 +101,25 @@ def ask_forks_first(
     """`ask` runs fresh processes unless its controls name a backend."""
     if memory.forks == "mislead" or (memory.forks == "untried" and not controls.expected_to_fail):
         return ask(controls)
-    seen = ask(replace(controls, backend=forked))
+    in_forks = replace(controls, backend=forked)
+    # Such a failure may depend on what forks share, so a pass also needs one run in a fresh process.
+    needs_fresh = not is_repeatable(failure) and controls.confidence > SEARCHING.confidence
+    one_fresh = replace(controls, runs=1, confidence=0.0, hash_seed=FORKED_SEEDS + 1)
+    if (
+        needs_fresh
+        and not controls.expected_to_fail
+        and ask(replace(in_forks, runs=1, confidence=0.0)).passes
+    ):
+        side_by_side([partial(ask, one_fresh), partial(ask, in_forks)])
+    seen = ask(in_forks)
     if seen.failures:
         memory.forks = "fail"
     if seen.failures or not seen.finished:
         return seen
     if controls.expected_to_fail:
         fresh = ask(controls)
-    elif seen.answer is False and not is_repeatable(failure) and controls.confidence > SEARCHING.confidence:
-        # Such a failure may depend on what forks share, so a pass also needs one run in a fresh process.
-        fresh = ask(replace(controls, runs=1, confidence=0.0, hash_seed=FORKED_SEEDS + 1))
+    elif seen.answer is False and needs_fresh:
+        fresh = ask(one_fresh)
         if fresh.answer is False:
             return seen.but(runs=seen.runs + fresh.runs)
     else:

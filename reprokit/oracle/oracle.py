@@ -3,14 +3,14 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.cache import digest
-from reprokit.execute.forked import FORKED_SEEDS, ForkedBackend
+from reprokit.execute.forked import FORKED_SEEDS, ForkedBackend, can_fork
 from reprokit.execute.launch import Backend
 from reprokit.execute.local import LocalBackend
 from reprokit.execute.outcome import Outcome
@@ -22,7 +22,7 @@ from reprokit.oracle.journal import Journal
 from reprokit.oracle.judge import Judge
 from reprokit.oracle.memory import ask_forks_first, memory_of, suits_forking
 from reprokit.oracle.observations import Observations, system_of_run
-from reprokit.oracle.pool import Threads
+from reprokit.oracle.pool import Threads, side_by_side
 from reprokit.oracle.trial import Runner, Trial
 from reprokit.progress import Note
 from reprokit.runtime.model import Runtime
@@ -113,6 +113,8 @@ class Oracle:
             shrunk = self._ask_own(smallest, runtime, controls)
             if shrunk.answer is not None:
                 return shrunk
+        if timed := self._ask_benchmark(original, runtime, controls):
+            return timed
         full = self._ask_own(original, runtime, controls)
         if controls.shrunk_only and full.verdict != "unavailable":
             return full
@@ -129,12 +131,31 @@ class Oracle:
         notes = [*full.notes, note] if shrunk.verdict != full.verdict else full.notes
         return full.but(runs=full.runs + shrunk.runs, notes=notes)
 
+    def _ask_benchmark(self, original: Reproducer, runtime: Runtime, controls: Controls) -> Evidence | None:
+        """The verdict of a slow kernel's benchmark, if a few runs of the original agree with it.
+
+        The benchmark holds one version's TIR, and this TVM may give the script another. The two sides of a cause
+        ask for more than one run, so the original is measured in full there.
+        """
+        is_benchmark = policy(self._bundle.failure).is_measured and self._bundle.isolated
+        if not is_benchmark or controls.runs > 1:
+            return None
+        timed = self._ask_own(self._bundle.reproducer, runtime, controls)
+        if timed.answer is None:
+            return None
+        checked = self._trial(original, runtime, replace(controls, spot_check=True), is_own=True)
+        if checked.verdict != ("reproduced" if timed.answer else "passed"):
+            return None
+        notes = [*timed.notes, Note("oracle.benchmark_verdict")]
+        return timed.but(runs=timed.runs + checked.runs, notes=notes)
+
     def _ask_own(self, form: Reproducer, runtime: Runtime, controls: Controls) -> Evidence:
         ask, session = partial(self._ask_form, form, runtime), self._session
         # Most commits are asked about once, so a parent for each would only hold memory.
         is_on_host = isinstance(self.backend, LocalBackend) and not runtime.build
         is_usual_backend = controls.backend is None or controls.backend is self.backend
-        if not (session and is_on_host and is_usual_backend and suits_forking(self._bundle, form)):
+        suits = suits_forking(self._bundle, form, expected_to_fail=controls.expected_to_fail)
+        if not (session and is_on_host and is_usual_backend and suits):
             return ask(controls)
         session.forked.preload_for(form)
         return ask_forks_first(ask, controls, session.forked, self._memory, self._bundle.failure)
@@ -147,24 +168,45 @@ class Oracle:
             lock = self._locks[key]
         with lock:
             evidence = self._so_far(key, form, runtime, controls)
-            while self._lacks_runs(evidence, controls):
+            while repeats := self._lacking_runs(evidence, controls):
                 if not (timed := self._in_time(form, controls)):
                     return _unfinished(evidence, "the time ran out")
-                seeded = replace(timed, hash_seed=self._hash_seed(evidence, backend, controls))
-                trial = self._trial(form, runtime, seeded, is_own=evidence.is_own_form)
-                latest = self._with_trial(evidence, trial, backend)
-                was_cut_off = trial.verdict == "unavailable" and timed.time_limit != controls.time_limit
-                if self._stopped or was_cut_off:
-                    # A run that we cut off must not count as a pass, or a steady failure would look flaky.
-                    return _unfinished(latest.but(passes=evidence.passes), trial.detail)
-                evidence = latest
-                self._remember(evidence, form)
+                seeds = [self._hash_seed(repeat, backend, controls) for repeat in repeats]
+                for trial in self._trials(form, runtime, timed, seeds, is_own=evidence.is_own_form):
+                    latest = self._with_trial(evidence, trial, backend)
+                    was_cut_off = trial.verdict == "unavailable" and timed.time_limit != controls.time_limit
+                    if self._stopped or was_cut_off:
+                        # A run that we cut off must not count as a pass, or a steady failure would look flaky.
+                        return _unfinished(latest.but(passes=evidence.passes), trial.detail)
+                    evidence = latest
+                    self._remember(evidence, form)
+                    if evidence.answer is None:
+                        break
             self._observe(evidence)
         return self.review(evidence.but(notes=list(runtime.notes)))
 
-    def _hash_seed(self, so_far: Evidence, backend: Backend, controls: Controls) -> int:
+    def _trials(
+        self, form: Reproducer, runtime: Runtime, controls: Controls, seeds: list[int], *, is_own: bool
+    ) -> Iterator[Trial]:
+        """The first few of these runs, side by side."""
+        backend = controls.backend or self.backend
+        if isinstance(backend, ForkedBackend) and can_fork(form.command):
+            # The parent for a later seed can import meanwhile.
+            for seed in filter(lambda seed: seed <= FORKED_SEEDS, dict.fromkeys(seeds)):
+                backend.warm(
+                    self._memory.first_like(runtime), {"PYTHONHASHSEED": str(seed), **form.variables}
+                )
+        width = 1 if policy(self._bundle.failure).goes_by_clock else self.width
+        runs = [
+            partial(self._trial, form, runtime, replace(controls, hash_seed=seed), is_own=is_own)
+            for seed in seeds[:width]
+        ]
+        for run, trial in zip(runs, side_by_side(runs), strict=True):
+            # Two runs of one script may have spoilt a file that they share.
+            yield run() if len(runs) > 1 and trial.verdict == "different" else trial
+
+    def _hash_seed(self, repeat: int, backend: Backend, controls: Controls) -> int:
         """Each fresh process has another. A seed costs forks a parent, so they share a few until a run looks flaky."""
-        repeat = so_far.passes + so_far.failures
         takes_turns = (
             isinstance(backend, ForkedBackend)
             and not self.observations.is_flaky
@@ -186,19 +228,20 @@ class Oracle:
         )
         return blank.but(packages=dict(runtime.packages), edited_files=list(runtime.edited_files))
 
-    def _lacks_runs(self, evidence: Evidence, controls: Controls) -> bool:
+    def _lacking_runs(self, evidence: Evidence, controls: Controls) -> range:
+        """The numbers of the runs that are sure to be needed, counted from 0."""
         failure, seen = self._bundle.failure, self.observations
         to_measure = FEW_RUNS_TO_MEASURE_RATE if policy(failure).goes_by_clock else RUNS_TO_MEASURE_RATE
         needed = controls.runs
         if evidence.answer is None:
-            return False
-        if not evidence.failures:
+            return range(0)
+        if evidence.passes and not evidence.failures:
             needed = max(needed, seen.passes_needed(controls.confidence))
             if controls.expected_to_fail:
                 needed = max(needed, FEW_RUNS_TO_MEASURE_RATE if is_repeatable(failure) else to_measure)
         elif evidence.passes and evidence.is_own_form and not seen.is_flaky:
             needed = max(needed, to_measure)
-        return evidence.passes + evidence.failures < needed
+        return range(evidence.passes + evidence.failures, max(needed, 1))
 
     def _in_time(self, form: Reproducer, controls: Controls) -> Controls | None:
         """The controls for a run that ends by the deadline. A hang shows only at its full time limit."""

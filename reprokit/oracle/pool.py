@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -52,6 +53,15 @@ class Threads:
             janitor.stop_running_trials()
             raise
         pool.shutdown()
+
+
+def side_by_side(jobs: Sequence[Callable[[], _Result]]) -> list[_Result]:
+    """Each job in a thread of its own, with the caller's session. The oracle's lanes limit how many runs are made."""
+    if len(jobs) == 1:
+        return [jobs[0]()]
+    context = copy_context()
+    found = dict(Threads(len(jobs)).each(lambda at: context.copy().run(jobs[at]), range(len(jobs))))
+    return [found[at] for at in range(len(jobs))]
 
 
 def must_run_alone(bundle: Bundle) -> bool:

@@ -96,8 +96,9 @@ class Runner:
         def again(form: Reproducer, where: Runtime, backend: Backend) -> Outcome:
             return self._run(form, written, where, judge, replace(controls, backend=backend))
 
+        backend = controls.backend or self._backend
         found = measure_on(
-            bundle, trial.form, runtime, controls.backend or self._backend, again, trial.outcome
+            bundle, trial.form, runtime, backend, again, trial.outcome, spot_check=controls.spot_check
         )
         return _with_measurement(trial, found, judge)
 

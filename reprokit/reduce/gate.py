@@ -210,6 +210,10 @@ class Trials:
         """What a candidate does, by default at the confidence that a reported pass needs."""
         return self._ask([candidate], on.runtime if on else self.runtime, controls or Controls())[0]
 
+    def ask_each(self, candidates: Sequence[Reproducer]) -> list[Evidence]:
+        """As `ask`, side by side."""
+        return self._ask(candidates, self.runtime, Controls()) if candidates else []
+
     def outcome(self, candidate: Reproducer) -> Outcome | None:
         """A run of the candidate that showed the failure."""
         return self.state.outcomes.get(_key(candidate))

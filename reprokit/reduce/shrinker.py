@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from reprokit.bundle.failure import Flakiness
 from reprokit.bundle.model import Bundle
@@ -14,6 +15,7 @@ from reprokit.failure.kinds import fails_in_compiler, policy
 from reprokit.oracle.cause import confirming
 from reprokit.oracle.experiment import SEARCHING, Controls, Evidence
 from reprokit.oracle.needs import needs_of
+from reprokit.oracle.pool import must_run_alone, side_by_side
 from reprokit.progress import Note, Progress, Update, count, duration
 from reprokit.reduce.gate import OutOfTime, Trials
 from reprokit.reduce.python import reach
@@ -241,7 +243,11 @@ class Shrinker:
         fresh = replace(trials, forked=None, deadline=math.inf, waits_in_full=True)
         wait = f", for the whole {duration(fresh.state.patience.limit)}" if self._is_hang else ""
         self._progress(Update(f"Confirming the smallest form in a fresh process{wait}", "Shrink"))
-        seen = fresh.ask(form.reproducer, Controls(SEARCHING.confidence, self._confirming_runs()))
+        controls = Controls(SEARCHING.confidence, self._confirming_runs())
+        ask: Callable[[], Evidence] = partial(fresh.ask, form.reproducer, controls)
+        if fresh.witness and not must_run_alone(self._bundle):
+            side_by_side([ask, *self._runs_on_witness(form, fresh.witness)])
+        seen = ask()
         if self._is_hang and not seen.failures:
             fresh.state.patience.grow()  # It was only slow.
             return None
@@ -262,14 +268,16 @@ class Shrinker:
         return replace(form, outcome=seen.outcome)
 
     def _fails_on_witness(self, form: Form, witness: Witness) -> bool:
+        return any(ask().answer is not False for ask in self._runs_on_witness(form, witness))
+
+    def _runs_on_witness(self, form: Form, witness: Witness) -> list[Callable[[], Evidence]]:
         """Ask again, at the confidence that a reported pass needs."""
         unhurried = replace(
             self._trials, oracle=form.oracle or self._trials.oracle, deadline=math.inf, waits_in_full=True
         )
-        if unhurried.ask(form.reproducer, on=witness).answer is not False:
-            return True
-        if not unhurried.forked or fails_in_compiler(self._bundle.failure):
-            return False
-        # Forks share their addresses, so the pass also needs one run in a fresh process.
-        fresh = replace(unhurried, forked=None)
-        return fresh.ask(form.reproducer, Controls(confidence=0.0), on=witness).answer is not False
+        runs: list[Callable[[], Evidence]] = [partial(unhurried.ask, form.reproducer, on=witness)]
+        if unhurried.forked and not fails_in_compiler(self._bundle.failure):
+            # Forks share their addresses, so the pass also needs one run in a fresh process.
+            fresh = replace(unhurried, forked=None)
+            runs.append(partial(fresh.ask, form.reproducer, Controls(confidence=0.0), on=witness))
+        return runs

@@ -306,11 +306,10 @@ class Attempt:
             rule = Boundary(search, names, shapes.may_probe).explore()
         self._take_shape(shapes, search.best)
         with self._step():
-            for shape in nearest_passing(search.seen, search.best):
-                if self._trials.ask(shapes.found.rewritten(shape)).answer is False:
-                    passing.append(shape)
-                else:
-                    rule = None
+            near = nearest_passing(search.seen, search.best)
+            again = self._trials.ask_each([shapes.found.rewritten(shape) for shape in near])
+            passing = [shape for shape, seen in zip(near, again, strict=True) if seen.answer is False]
+            rule = rule if passing == near else None
         nearest = [shapes.differences(shape, search.best) for shape in passing]
         self._change(replace(self.form, nearest_passing=nearest, rule=rule))
         return shapes.found.rewritten(max(passing, key=order)) if passing else None

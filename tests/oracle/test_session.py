@@ -14,12 +14,13 @@ from reprokit.runtime.model import Runtime
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="trials are forked only on Linux")
 
 TVM = """
-import os
+import fcntl, os
 PID = os.getpid()
 def note(word):
-    with open({log!r}, "a") as log:
+    with open({log!r}, "a+") as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
         log.write(word + " ")
-    with open({log!r}) as log:
+        log.seek(0)
         return log.read().split().count(word)
 note("import")
 def right():
@@ -89,6 +90,21 @@ def test_a_pass_that_only_forks_give_is_no_pass(world):
 def test_forks_notice_a_flaky_failure(world):
     rate = world.capture(world.tvm("bad", "runs % 2 == 0")).flakiness
     assert (rate.runs, rate.failures) == (22, 11) and world.count("bad", "import") == 3
+
+
+TAKES_A_FILE = """
+import time
+def right():
+    with open({file!r}, "w") as shared:
+        fcntl.flock(shared, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        time.sleep(0.3)
+    return False
+"""
+
+
+def test_repeats_that_get_in_each_others_way_do_not_make_a_failure_flaky(world, tmp_path):
+    bundle = world.capture(world.tvm("bad", False, TAKES_A_FILE.format(file=str(tmp_path / "lib.so"))))
+    assert bundle.flakiness is None and bundle.confirmation.failures == 2
 
 
 def test_a_script_that_prepares_the_import_is_never_forked(world):

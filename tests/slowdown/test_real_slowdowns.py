@@ -47,6 +47,18 @@ def test_the_kernel_is_named_and_its_benchmark_is_the_reproducer(capture):
     assert issue.title.startswith("[Bug] Slowdown in kernel layer_b on llvm: ")
     assert "| Share of the loss |" in issue.body and "from the baseline to the slow one" in issue.body
 
+    (replayed,) = api.replay(tvm=NEWEST, backend="venv")
+    assert replayed.verdict == "reproduced" and "the kernel's benchmark" in replayed.notes[-1]
+
+
+def test_a_release_that_no_longer_makes_the_slow_kernel_passes(capture, tmp_path):
+    text = (tmp_path / "planted.py").read_text()
+    mended = "factor = 1 if tvm.__version__ == '0.26.0' else float("
+    (tmp_path / "planted.py").write_text(text.replace("factor = float(", mended))
+    assert capture("planted.py --redo b 200", "planted.py", least_effect=2).isolated.kernel == "layer_b"
+    (replayed,) = api.replay(tvm="0.26.0", backend="venv")
+    assert replayed.verdict == "passed" and "the original script's verdict" in replayed.notes[-1]
+
 
 def test_a_slower_kernel_is_not_blamed_for_time_that_is_lost_elsewhere(capture):
     bundle = capture(
