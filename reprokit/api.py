@@ -73,12 +73,14 @@ def capture(
         captured.notes[:0] = target.notes
         if captured.bundle is None:
             return captured
-        from reprokit.triage.reduce import ask_for_data, reduce_capture
-
         file = BundleFile(Path(path), captured.bundle)
         if shrink:
+            from reprokit.triage.reduce import reduce_capture
+
             reduce_capture(captured, file, budget, params, progress)
-    ask_for_data(file, chosen)
+    from reprokit.capture.sharing import ask_about_data
+
+    ask_about_data(file.bundle, file.save, chosen)
     captured.bundle = file.bundle
     return file.done(captured)
 

@@ -1,8 +1,10 @@
 """Which installed distributions own the files that a run loaded. Reads metadata; imports nothing."""
 
 import contextlib
+import os
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -11,7 +13,13 @@ _SITE_FOLDERS = ("site-packages", "dist-packages")
 
 
 def site_folder_of(path: Path) -> Path | None:
-    return next((parent for parent in path.parents if parent.name in _SITE_FOLDERS), None)
+    return _site_folder_at(os.path.dirname(path))
+
+
+@cache
+def _site_folder_at(folder: str) -> Path | None:
+    """A run loads thousands of files from far fewer folders."""
+    return next((each for each in (Path(folder), *Path(folder).parents) if each.name in _SITE_FOLDERS), None)
 
 
 def name_and_version(info: Path) -> tuple[str, str]:
@@ -34,8 +42,9 @@ def owners(files: Iterable[Path], further_sites: Iterable[Path] = ()) -> dict[Pa
             (folder for folder in further if path.is_relative_to(folder)), None
         )
         # What a .pth file loads into every process is no dependency of this one.
-        if site and not path.relative_to(site).parts[0].startswith(("_distutils_hack", "_virtualenv")):
-            loaded[site].add(path.relative_to(site).as_posix())
+        name = "/".join(path.parts[len(site.parts) :]) if site else ""
+        if site and not name.startswith(("_distutils_hack", "_virtualenv")):
+            loaded[site].add(name)
     found: dict[Path, set[str]] = {}
     for site, names in loaded.items():
         for info in site.glob("*.dist-info"):

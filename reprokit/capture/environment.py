@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -99,8 +100,12 @@ finally:
 """
 
 
+_path = lru_cache(maxsize=50_000)(Path)
+"""A capture goes through the same thousands of files a dozen times."""
+
+
 def used_paths(events: Events, use: str) -> list[Path]:
-    return list(dict.fromkeys(Path(e.path) for e in events.all(FileUsed) if e.use == use))
+    return list(dict.fromkeys(_path(e.path) for e in events.all(FileUsed) if e.use == use))
 
 
 def compiler_folders(events: Events) -> list[Path]:

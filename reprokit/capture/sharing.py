@@ -2,14 +2,15 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from reprokit.bundle import secrets
 from reprokit.bundle.files import as_base64, as_text
-from reprokit.bundle.model import Bundle, Change
+from reprokit.bundle.model import Bundle, Save
 from reprokit.bundle.names import name_problem
 from reprokit.bundle.reproducer import LeftOut, Reproducer
+from reprokit.capture.request import CaptureOptions
 from reprokit.runtime.private import exact_diff
 
 _MOST_DIFF_CHARACTERS = 1 << 20
@@ -73,8 +74,10 @@ def names_the_changes(bundle: Bundle, included: Sequence[Path]) -> bool:
     return bool(checkout and checkout.changed_files) and set(included).issuperset(changed)
 
 
-def ask_about_data(bundle: Bundle, ask: Callable[[str], bool], room: int) -> Change | None:
+def ask_about_data(bundle: Bundle, save: Save, options: CaptureOptions) -> None:
     """Ask for what the failure needs and the bundle lacks. This comes after shrinking, which may remove the need."""
+    if not (ask := options.ask):
+        return
     form, checkout = bundle.reproducer, bundle.environment.tvm.checkout
     names = [
         item.path
@@ -84,7 +87,7 @@ def ask_about_data(bundle: Bundle, ask: Callable[[str], bool], room: int) -> Cha
     paths = {
         name: form.private.files[name] for name in names if not (name_problem(name) or name.startswith("~"))
     }
-    fits = paths and sum(path.stat().st_size for path in paths.values()) <= room
+    fits = paths and sum(path.stat().st_size for path in paths.values()) <= options.data_limit
     with_data = fits and ask(
         f"The failure was seen only with the real values in {', '.join(paths)}. "
         "Put them in the bundle, where anyone who gets it can read them?"
@@ -107,4 +110,5 @@ def ask_about_data(bundle: Bundle, ask: Callable[[str], bool], room: int) -> Cha
         if with_diff:
             include_diff(saved)
 
-    return include if with_data or with_diff else None
+    if with_data or with_diff:
+        save(include)

@@ -13,6 +13,7 @@ from reprokit.bundle.reproducer import PYTHON, Reproducer
 from reprokit.bundle.text import plain
 from reprokit.compilers import compiler_of
 from reprokit.emit import regression_test
+from reprokit.execute.forked import can_fork
 from reprokit.execute.launch import Backend
 from reprokit.execute.local import LocalBackend
 from reprokit.execute.outcome import Outcome
@@ -35,10 +36,12 @@ from reprokit.runtime.interpreters import references_for
 from reprokit.runtime.model import Runtime
 
 DEFAULT_BUDGET = 300.0
+_COMMAND = [PYTHON, "driver.py"]
 _DRIVER = "from _reprokit_probe.variants import main\n\nmain()\n"
 _LEAST_SECONDS_EACH = 60
 _SECONDS_TO_IMPORT = 300
 _FEWEST_IN_A_BATCH = 3
+"""Where a batch cannot be forked, it has to import TVM."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,7 @@ class Runner:
         """None for a test that there was no time for."""
         on_host = isinstance(self.backend, LocalBackend)
         lanes = 1 if must_run_alone(self.bundle) or not on_host else cores()
-        width = max(1, min(lanes, len(tests) // _FEWEST_IN_A_BATCH))
+        width = max(1, min(lanes, len(tests) // (1 if can_fork(_COMMAND) else _FEWEST_IN_A_BATCH)))
         context, results = copy_context(), list[VariantRan | None]([None] * len(tests))
         batches = Threads(width).each(
             lambda at: context.copy().run(self._run_batch, tests[at::width]), range(width)
@@ -145,7 +148,7 @@ class Runner:
             [replace(test, alone=True) for test in tests] if self.bundle.failure.kind == "crash" else tests
         )
         files = {f"variant{at}.py": test.source for at, test in enumerate(tests)}
-        form = self._ported(Reproducer(command=[PYTHON, "driver.py"], variables=own.variables, files=files))
+        form = self._ported(Reproducer(command=_COMMAND, variables=own.variables, files=files))
         package, each = (
             compiler_of(self.bundle).package,
             max(_LEAST_SECONDS_EACH, int(4 * (self.bundle.seconds or 0))),

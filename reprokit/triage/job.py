@@ -11,6 +11,7 @@ from reprokit.bisect.job import bisect
 from reprokit.bundle import store
 from reprokit.bundle.model import Bundle
 from reprokit.capture.request import CaptureOptions, is_runnable
+from reprokit.capture.sharing import ask_about_data
 from reprokit.compilers import known_compiler
 from reprokit.diagnose.rules import with_current_findings
 from reprokit.errors import InputError, MachineError, ReprokitError
@@ -25,7 +26,7 @@ from reprokit.report.issue import Issue, render_issue
 from reprokit.runtime import trust
 from reprokit.triage import reports, rerun
 from reprokit.triage.duplicates import same_bug
-from reprokit.triage.reduce import ask_for_data, failing_place, reduce, reduce_capture
+from reprokit.triage.reduce import failing_place, reduce, reduce_capture
 from reprokit.triage.releases import ReleaseComparison, Status, bisect_options
 
 _REPORT = re.compile(r"(https?://|(www\.)?github\.com/).*|.*\.(md|markdown|txt)", re.IGNORECASE)
@@ -92,9 +93,8 @@ def _triage_script(script: str, path: Path, options: TriageOptions, progress: Pr
             if captured.stands_alone is not False and not _is_shrunk(file.bundle):
                 reduce_capture(captured, file, options.budget, (), progress, options.replay)
 
-        status = _compare_and_shrink(file, options, make_small, progress, reuse=True)
-        _explain(file, options, progress)
-    ask_for_data(file, options.capture)
+        status = _compare_shrink_and_explain(file, options, make_small, progress, reuse=True)
+    ask_about_data(file.bundle, file.save, options.capture)
     return _write_up(Triaged(script, status, notes=captured.notes), file, options, progress)
 
 
@@ -109,13 +109,12 @@ def _triage_report(source: str, path: Path, options: TriageOptions, progress: Pr
                 reduce(file, budget=options.budget, runtime=runtime, backend=backend, progress=progress)
 
     with session():
-        status = _compare_and_shrink(file, options, make_small, progress, reuse=False)
-        _explain(file, options, progress)
+        status = _compare_shrink_and_explain(file, options, make_small, progress, reuse=False)
     status = reports.status_of_report(status, file.bundle)
     return _write_up(Triaged(source, status, notes=notes), file, options, progress)
 
 
-def _compare_and_shrink(
+def _compare_shrink_and_explain(
     file: BundleFile,
     options: TriageOptions,
     make_small: Callable[[], None],
@@ -131,27 +130,28 @@ def _compare_and_shrink(
         except MachineError as error:
             return Status("unknown", detail=str(error))
 
-    def try_to_shrink() -> None:
+    def shrink_and_explain() -> None:
         try:
             make_small()
         except ReprokitError as error:
             progress(Alert("triage.unshrunk", error=error))
+        _explain(file, options, progress)
 
     # Replay comes first, so that shrinking can require a pass wherever the original passes.
     try:
         releases.replay(options.tvm)
     except MachineError as error:
-        try_to_shrink()
+        shrink_and_explain()
         return Status("unknown", detail=str(error))
     if must_run_alone(file.bundle):
         status = narrow()
-        try_to_shrink()
+        shrink_and_explain()
         return status
     # Narrowing mostly waits for installs and imports, so it runs meanwhile. Shrinking stays here, to get Ctrl-C.
     background = ThreadPoolExecutor(1)
     narrowing = background.submit(copy_context().run, narrow)
     background.shutdown(wait=False)
-    try_to_shrink()
+    shrink_and_explain()
     return narrowing.result()
 
 

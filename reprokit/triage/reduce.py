@@ -7,8 +7,6 @@ from dataclasses import replace
 
 from reprokit.bundle.model import Bundle
 from reprokit.capture.recording import Captured
-from reprokit.capture.request import CaptureOptions
-from reprokit.capture.sharing import ask_about_data
 from reprokit.errors import InputError
 from reprokit.execute.launch import Backend
 from reprokit.execute.session import session
@@ -127,8 +125,3 @@ def reduce_capture(
     )
     if bundle.isolated and bundle.isolated.standalone:
         captured.now_stands_alone()
-
-
-def ask_for_data(file: BundleFile, options: CaptureOptions) -> None:
-    if options.ask and (include := ask_about_data(file.bundle, options.ask, options.data_limit)):
-        file.save(include)
