@@ -26,6 +26,8 @@ _START = "import sys; sys.path.append(sys.argv[1]); from reprokit.janitor import
 _lock = threading.Lock()
 _janitor: list[subprocess.Popen[bytes]] = []
 _duties: set[tuple[Resource, str]] = set()
+stops = 0
+"""How often the running trials were ended. A trial during which this grew says nothing."""
 
 
 def _tell(message: tuple[bool, Resource, str]) -> None:
@@ -81,6 +83,8 @@ def kill_marked(mark: str) -> None:
 
 def stop_running_trials() -> None:
     """End the trials of every thread, because Ctrl-C reaches only the main one."""
+    global stops
+    stops += 1
     for kind, name in list(_duties):
         if kind != "folder":
             _remove(kind, name)

@@ -26,7 +26,7 @@ from reprokit.errors import InputError
 from reprokit.execute import variables
 from reprokit.execute.launch import TIMED_BY_PROBE
 from reprokit.execute.output import compile_pattern
-from reprokit.execute.session import session
+from reprokit.execute.session import Session, session
 from reprokit.janitor import scratch_folder
 from reprokit.progress import Note, Progress, Update, silent
 from reprokit.runtime.interpreters import interpreter_runtime
@@ -121,6 +121,16 @@ def _with_its_compiler(runtime: Runtime, run: Run) -> Runtime:
     return runtime
 
 
+def _note_its_size(shared: Session, run: Run) -> None:
+    """That decides how many runs may be made at once."""
+    from reprokit.execute.events import Events
+    from reprokit.probe.events import GpuMemory
+
+    shared.peak_memory = run.ended.peak_memory
+    records = {name: text for name, text in run.ended.records.items() if name.endswith(".gpu")}
+    shared.share_of_gpu = max((each.share for each in Events(records).all(GpuMemory)), default=1.0)
+
+
 def capture(
     words: Sequence[str],
     options: CaptureOptions,
@@ -144,6 +154,8 @@ def capture(
         first = run_in_place(command, runtime, options)
         machine = preparing.result()
         from reprokit.capture.recording import Recorder
+
+        _note_its_size(shared, first)
 
         runtime = _with_its_compiler(runtime, first)
         captured = Recorder(runtime, options, machine, progress, list(command.notes)).record(first, keep)

@@ -64,6 +64,8 @@ class Exit:
     """The working directory, as the run saw it."""
     timed_out: bool = False
     out_of_memory: bool = False
+    peak_memory: int = 0
+    """Bytes. 0 when the run was too short to measure, or was in a container."""
     not_started: str | None = None
     """Why the run could not be made, or was cut off by something other than itself."""
     native_stack: str | None = None

@@ -138,7 +138,8 @@ class LocalBackend:
                 result.seconds = time.monotonic() - started
                 if waiter.is_alive():
                     result.timed_out = result.seconds > (launch.time_limit or float("inf"))
-                    result.out_of_memory = _over_memory(process.pid, launch.memory_limit)
+                    result.peak_memory = max(result.peak_memory, _memory_in_use(process.pid))
+                    result.out_of_memory = result.peak_memory > (launch.memory_limit or float("inf"))
             if result.timed_out:
                 _ask_for_stacks(process.pid, launch, result)
             elif not result.out_of_memory:
@@ -166,18 +167,14 @@ def _drain(pipe: IO[bytes], output: Output, echo: bool) -> None:
     output.close()
 
 
-def _over_memory(pid: int, limit: int | None) -> bool:
-    if limit is None:
-        return False
+def _memory_in_use(pid: int) -> int:
     import psutil
 
     try:
         leader = psutil.Process(pid)
-        return (
-            sum(process.memory_info().rss for process in (leader, *leader.children(recursive=True))) > limit
-        )
+        return sum(process.memory_info().rss for process in (leader, *leader.children(recursive=True)))
     except psutil.Error:
-        return False
+        return 0
 
 
 def _ask_for_stacks(pid: int, launch: Launch, result: Exit) -> None:

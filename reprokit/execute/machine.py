@@ -48,6 +48,13 @@ def gpu_models() -> dict[str, str]:
     return dict(line.split(", ", 1) for line in listed.splitlines() if ", " in line)
 
 
+def gpus_keep_processes_apart() -> bool:
+    """In an exclusive mode a second process is refused. Under MPS, one process's fault ends the others too."""
+    modes = output_of("nvidia-smi", "--query-gpu=compute_mode", "--format=csv,noheader").split()
+    has_mps = os.path.exists(os.environ.get("CUDA_MPS_PIPE_DIRECTORY", "/tmp/nvidia-mps"))
+    return set(modes) == {"Default"} and not has_mps
+
+
 def visible_gpus() -> list[str]:
     """The UUIDs of the GPUs that CUDA_VISIBLE_DEVICES allows. Unlike numbers, they mean the same to an engine."""
     uuids, chosen = list(gpu_models()), os.environ.get("CUDA_VISIBLE_DEVICES")

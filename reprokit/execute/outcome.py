@@ -51,6 +51,7 @@ _MOST_CAUGHT = 32
 class Outcome:
     failure: Failure | None
     seconds: float = 0.0
+    peak_memory: int = 0
     kernels: list[Kernel] = field(default_factory=list)
     kernels_left_out: int = 0
     obstacle: str | None = None
@@ -306,6 +307,7 @@ def read_outcome(ended: Exit, files: Mapping[str, str], rename: Callable[[str], 
         finish=finish,
         failure=failure and finish(failure),
         seconds=ended.seconds,
+        peak_memory=ended.peak_memory,
         kernels=kernels,
         kernels_left_out=left_out,
         obstacle=_obstacle(ended, failure, reader.events),

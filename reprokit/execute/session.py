@@ -18,6 +18,10 @@ class Session:
         self.forked = forked
         """It keeps one warm parent for each runtime."""
         self.began = time.time()
+        self.peak_memory = 0
+        """The most bytes that one run has used."""
+        self.share_of_gpu = 1.0
+        """The part of the GPU's memory that was in use, by anyone, when the captured script first launched a kernel."""
 
     def warm_up(self, command: Sequence[str], runtime: Runtime, given: Mapping[str, str]) -> None:
         """While a command runs for the first time, import on a spare core what its later runs will need."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from reprokit.bundle.causes import CauseKind, Shown, Side
 from reprokit.bundle.failure import Failure
@@ -10,6 +11,7 @@ from reprokit.failure.kinds import is_repeatable, policy
 from reprokit.oracle.experiment import Controls, Evidence, Experiment
 from reprokit.oracle.observations import difference
 from reprokit.oracle.oracle import RUNS_TO_MEASURE_RATE, Oracle
+from reprokit.oracle.pool import side_by_side
 from reprokit.search.repeats import CONFIDENCE, passes_needed
 
 _CONFIDENCE_OF_A_SIDE = 0.9999
@@ -87,6 +89,8 @@ def establish(
         controls = confirming(oracle.bundle.failure, side.controls)
         return oracle.ask(replace(side, controls=replace(controls, runs=max(controls.runs, runs))))
 
+    if oracle.width > 1 and not policy(oracle.bundle.failure).goes_by_clock:
+        side_by_side([partial(ask, failing), partial(ask, twin)])
     # The failing side goes first, since it shows how flaky the failure is.
     bad, good = ask(failing), ask(twin)
     # The oracle allows for flakiness only in the bundle's own script, not in a variation.

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from reprokit import janitor
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.cache import digest
@@ -167,7 +168,7 @@ class Oracle:
         with self._lock:
             lock = self._locks[key]
         with lock:
-            evidence = self._so_far(key, form, runtime, controls)
+            evidence, stops = self._so_far(key, form, runtime, controls), janitor.stops
             while repeats := self._lacking_runs(evidence, controls):
                 if not (timed := self._in_time(form, controls)):
                     return _unfinished(evidence, "the time ran out")
@@ -175,7 +176,7 @@ class Oracle:
                 for trial in self._trials(form, runtime, timed, seeds, is_own=evidence.is_own_form):
                     latest = self._with_trial(evidence, trial, backend)
                     was_cut_off = trial.verdict == "unavailable" and timed.time_limit != controls.time_limit
-                    if self._stopped or was_cut_off:
+                    if self._stopped or was_cut_off or janitor.stops != stops:
                         # A run that we cut off must not count as a pass, or a steady failure would look flaky.
                         return _unfinished(latest.but(passes=evidence.passes), trial.detail)
                     evidence = latest
@@ -201,9 +202,14 @@ class Oracle:
             partial(self._trial, form, runtime, replace(controls, hash_seed=seed), is_own=is_own)
             for seed in seeds[:width]
         ]
+        stops = janitor.stops
         for run, trial in zip(runs, side_by_side(runs), strict=True):
-            # Two runs of one script may have spoilt a file that they share.
-            yield run() if len(runs) > 1 and trial.verdict == "different" else trial
+            # Two runs of one script may have spoilt a file that they share, or used up a device.
+            failure = trial.outcome.failure
+            is_clear = trial.verdict in ("passed", "reproduced") or (
+                failure and policy(failure).costs_time_limit
+            )
+            yield trial if is_clear or len(runs) == 1 or janitor.stops != stops else run()
 
     def _hash_seed(self, repeat: int, backend: Backend, controls: Controls) -> int:
         """Each fresh process has another. A seed costs forks a parent, so they share a few until a run looks flaky."""

@@ -1,11 +1,11 @@
 """Run independent trials side by side, in local threads or on the workers of a Dask cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from reprokit import janitor
 from reprokit.bundle.model import Bundle
@@ -55,13 +55,19 @@ class Threads:
         pool.shutdown()
 
 
-def side_by_side(jobs: Sequence[Callable[[], _Result]]) -> list[_Result]:
+def side_by_side(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
     """Each job in a thread of its own, with the caller's session. The oracle's lanes limit how many runs are made."""
     if len(jobs) == 1:
         return [jobs[0]()]
-    context = copy_context()
-    found = dict(Threads(len(jobs)).each(lambda at: context.copy().run(jobs[at]), range(len(jobs))))
-    return [found[at] for at in range(len(jobs))]
+    pool = ThreadPoolExecutor(len(jobs) or 1)
+    futures = [pool.submit(copy_context().run, job) for job in jobs]
+    pool.shutdown(wait=False)
+    try:
+        wait(futures)
+    except BaseException:
+        janitor.stop_running_trials()
+        raise
+    return [future.result() for future in futures]
 
 
 def must_run_alone(bundle: Bundle) -> bool:

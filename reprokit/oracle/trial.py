@@ -1,19 +1,24 @@
 """One judged trial: run a form of the script, port it if this TVM needs that, and measure it if it is timed."""
 
+import math
 import os
-import queue
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from reprokit.bundle.base import Verdict
+from reprokit.bundle.failure import Failure
 from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.cache import digest
 from reprokit.compilers import compiler_of
 from reprokit.execute.launch import Backend
-from reprokit.execute.machine import gpu_models
+from reprokit.execute.machine import gpu_models, gpus_keep_processes_apart
 from reprokit.execute.outcome import Outcome
-from reprokit.execute.run import DEFAULT_TIME_LIMIT, run_trial
+from reprokit.execute.run import DEFAULT_TIME_LIMIT, default_memory_limit, run_trial
+from reprokit.execute.session import current_session
 from reprokit.failure.kinds import is_scripts_verdict, policy
 from reprokit.oracle.experiment import Controls
 from reprokit.oracle.judge import Judge
@@ -40,15 +45,15 @@ class Trial:
 
 
 class Runner:
-    """Threads may share it. No more runs are made at once than the machine has lanes."""
+    """Threads may share it. No more runs are made at once than the machine has lanes and memory for."""
 
     def __init__(self, bundle: Bundle, backend: Backend, memory: Memory) -> None:
         self._backend, self._memory = backend, memory
         lanes = lanes_for(bundle, on_host=backend.container_python() is None)
         self.width = len(lanes)
-        self._lanes: queue.SimpleQueue[Lane] = queue.SimpleQueue()
-        for lane in lanes:
-            self._lanes.put(lane)
+        self._free, self._freed = lanes, threading.Condition()
+        session = current_session()
+        self._peak_memory = session.peak_memory if session else 0
 
     def trial(
         self, bundle: Bundle, written: Reproducer, runtime: Runtime, controls: Controls, *, is_own: bool
@@ -113,9 +118,8 @@ class Runner:
     ) -> Outcome:
         probe = judge.probe_settings | controls.probe
         probe["hooks"] = {**judge.probe_settings.get("hooks", {}), **probe.get("hooks", {})}
-        lane = self._lanes.get()
-        try:
-            return run_trial(
+        with self._lane() as lane:
+            outcome = run_trial(
                 form,
                 in_lane(runtime, lane),
                 controls.backend or self._backend,
@@ -125,8 +129,25 @@ class Runner:
                 as_written=written,
                 hash_seed=controls.hash_seed,
             )
+            self._peak_memory = max(self._peak_memory, outcome.peak_memory)
+        return outcome
+
+    @contextmanager
+    def _lane(self) -> Iterator["Lane"]:
+        def has_room() -> bool:
+            running = self.width - len(self._free)
+            fits = (running + 1) * self._peak_memory <= (default_memory_limit() or math.inf)
+            return not running or (bool(self._free) and fits)
+
+        with self._freed:
+            self._freed.wait_for(has_room)
+            lane = self._free.pop(0)
+        try:
+            yield lane
         finally:
-            self._lanes.put(lane)
+            with self._freed:
+                self._free.append(lane)
+                self._freed.notify_all()
 
 
 def _judged(outcome: Outcome, judge: Judge, form: Reproducer, controls: Controls) -> tuple[Verdict, str]:
@@ -179,16 +200,34 @@ Lane = dict[str, str]
 """The variables that keep a trial to its share of the machine."""
 
 _CHOOSES_GPUS = re.compile(r"cuda[(:]\s*(?!0\b)\w|CUDA_VISIBLE_DEVICES|disco|nccl|nvshmem|distributed")
+_LACKS_MEMORY = re.compile(r"out.of.memory|MemoryAllocation", re.IGNORECASE)
+_SHARE_OF_A_GPU = 0.25
+"""Runs side by side may fill this much at their first launch. They allocate more later."""
+_MOST_RUNS_ON_A_GPU = 12
 
 
 def lanes_for(bundle: Bundle, *, on_host: bool) -> list[Lane]:
     devices = needs_of(bundle).devices
     if devices:
         chooses = any(_CHOOSES_GPUS.search(text) for text in bundle.reproducer.files.values())
-        gpus = _alike_gpus()[: cores()] if on_host and devices == ("cuda",) and not chooses else []
-        return [{"CUDA_VISIBLE_DEVICES": gpu} for gpu in gpus] if len(gpus) > 1 else [{}]
+        if not on_host or devices != ("cuda",) or chooses:
+            return [{}]
+        gpus = _alike_gpus()[: cores()]
+        if len(gpus) > 1:
+            return [{"CUDA_VISIBLE_DEVICES": gpu} for gpu in gpus]
+        return [{}] * _runs_on_one_gpu(bundle.failure)
     # A hang is judged by the clock, so our own trials must not slow each other down.
     return [{}] * max(1, cores() // 2 if policy(bundle.failure).costs_time_limit else cores())
+
+
+def _runs_on_one_gpu(failure: Failure) -> int:
+    """Most of a run is compiling. Sharing could change a timing, a race or a lack of memory, so those get one."""
+    session = current_session()
+    is_sensitive = policy(failure).goes_by_clock or is_scripts_verdict(failure)
+    if not session or is_sensitive or _LACKS_MEMORY.search(failure.message):
+        return 1
+    room = int(_SHARE_OF_A_GPU / max(session.share_of_gpu, 1e-3))
+    return min(room, cores(), _MOST_RUNS_ON_A_GPU) if room > 1 and gpus_keep_processes_apart() else 1
 
 
 def in_lane(runtime: Runtime, lane: Lane) -> Runtime:

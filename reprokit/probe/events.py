@@ -61,6 +61,12 @@ class DeviceFacts(Event):
 
 
 @dataclass
+class GpuMemory(Event):
+    share: float = 1.0
+    """The part that is in use."""
+
+
+@dataclass
 class ToolkitFacts(Event):
     version: str = ""
 

@@ -10,7 +10,7 @@ import time
 from typing import Any, cast
 
 from . import builds, compiler, exceptions, records
-from .events import KernelBuild, KernelCall, Launching, Timed
+from .events import GpuMemory, KernelBuild, KernelCall, Launching, Timed
 from .records import emit, quietly, settings
 from .settings import Hooks
 
@@ -23,6 +23,7 @@ _DEVICE_KINDS = {1: "cpu", 2: "cuda", 4: "opencl", 7: "vulkan", 8: "metal", 10: 
 
 _clock = {"started": time.perf_counter(), "values": 0.0, "kernels": 0.0}
 _last_launched: list[int] = []
+_gpu_is_measured: list[bool] = []
 _thread = threading.local()
 
 
@@ -115,10 +116,21 @@ def _line_of_device_launch(values: tuple[Any, ...]) -> int | None:
     return int(frame.f_lineno)
 
 
+@quietly
+def _measure_gpu(values: tuple[Any, ...]) -> None:
+    """Only on the first GPU, since asking about one that the script does not use would start it."""
+    if (2, 0) in [tuple(map(int, value.__dlpack_device__())) for value in values if _is_tensor(value)]:
+        _gpu_is_measured.append(True)
+        gpu = compiler.device("cuda")
+        records.store("gpu", GpuMemory(share=1 - gpu.available_global_memory / gpu.total_global_memory))
+
+
 def _launch(call: Any, kernel: KernelBuild, name: str, values: tuple[Any, ...]) -> Any:
     if getattr(_thread, "is_in_kernel_class", False) or not any(map(_is_tensor, values)):
         return call(*values)
     records.mark("launch")
+    if settings.get("facts") and not _gpu_is_measured:
+        _measure_gpu(values)
     if settings.get("kernels"):
         _record(kernel, name, values)
     started, line = time.perf_counter(), None if settings.get("timing") else _line_of_device_launch(values)

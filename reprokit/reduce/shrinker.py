@@ -244,7 +244,7 @@ class Shrinker:
         wait = f", for the whole {duration(fresh.state.patience.limit)}" if self._is_hang else ""
         self._progress(Update(f"Confirming the smallest form in a fresh process{wait}", "Shrink"))
         controls = Controls(SEARCHING.confidence, self._confirming_runs())
-        ask: Callable[[], Evidence] = partial(fresh.ask, form.reproducer, controls)
+        ask = partial(fresh.ask, form.reproducer, controls)
         if fresh.witness and not must_run_alone(self._bundle):
             side_by_side([ask, *self._runs_on_witness(form, fresh.witness)])
         seen = ask()

@@ -1,13 +1,21 @@
 """Find the few nodes of a graph, or the few of any ordered things, that a failure needs."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache
-from itertools import groupby
+from functools import cache, partial
+from itertools import compress, groupby
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
 Holds = Callable[[tuple[_Item, ...]], bool]
 """Whether the failure shows with only these. It ends a search by raising."""
+
+
+Each = Callable[[Sequence[Callable[[], bool]]], Sequence[bool]]
+"""Makes these trials, side by side if it can."""
+
+
+def _in_turn(trials: Sequence[Callable[[], bool]]) -> list[bool]:
+    return [trial() for trial in trials]
 
 
 def minimal(items: Sequence[_Item], holds: Holds[_Item]) -> tuple[_Item, ...]:
@@ -24,14 +32,16 @@ def minimal(items: Sequence[_Item], holds: Holds[_Item]) -> tuple[_Item, ...]:
     return kept
 
 
-def smallest_failing(nodes: Sequence[_Item], fails: Holds[_Item]) -> tuple[_Item, ...] | None:
+def smallest_failing(
+    nodes: Sequence[_Item], fails: Holds[_Item], width: int = 1, each: Each = _in_turn
+) -> tuple[_Item, ...] | None:
     """The nodes that fail together, or None if none were seen to. Of several bad ones, it prefers the first.
 
     `nodes` are in the order in which they run. A trial's cost grows with its nodes, so the whole graph is
-    tried only when no part of it has failed.
+    tried only when no part of it has failed. `each` is given up to `width` trials at a time.
     """
     asked = cache(lambda some: bool(some) and fails(some))
-    if asked(alone := _guess_one(tuple(nodes), asked)):
+    if asked(alone := _guess_one(tuple(nodes), asked, width, each)):
         return alone
     window = tuple(nodes)
     while narrower := next(filter(asked, _windows(window)), None):
@@ -40,7 +50,12 @@ def smallest_failing(nodes: Sequence[_Item], fails: Holds[_Item]) -> tuple[_Item
 
 
 def failing_parts(
-    nodes: Sequence[int], fails: Holds[int], operator: Callable[[int], Hashable], most_searches: int
+    nodes: Sequence[int],
+    fails: Holds[int],
+    operator: Callable[[int], Hashable],
+    most_searches: int,
+    width: int = 1,
+    each: Each = _in_turn,
 ) -> Iterator[Sequence[tuple[int, ...]]]:
     """Every part that fails by itself, in running order. Consecutive failing nodes of one operator come together.
 
@@ -48,7 +63,7 @@ def failing_parts(
     """
     left, repeats, fails = list(nodes), list[int](), cache(fails)
     for _ in range(most_searches):
-        found = smallest_failing(left, fails)
+        found = smallest_failing(left, fails, width, each)
         earlier = [node for node in repeats if not found or node < found[0]]
         yield from ([(node,) for node in same] for _, same in groupby(earlier, operator))
         if not found:
@@ -61,11 +76,14 @@ def failing_parts(
             left = [node for node in left if node not in repeats]
 
 
-def _guess_one(nodes: tuple[_Item, ...], fails: Holds[_Item]) -> tuple[_Item, ...]:
-    """Assume that one node fails alone. When a first half passes, the second then needs no trial."""
+def _guess_one(nodes: tuple[_Item, ...], fails: Holds[_Item], width: int, each: Each) -> tuple[_Item, ...]:
+    """Assume that one node fails alone. When the other parts pass, the last then needs no trial."""
     while len(nodes) > 1:
-        first, second = nodes[: len(nodes) // 2], nodes[len(nodes) // 2 :]
-        nodes = first if fails(first) else second
+        count = min(width + 1, len(nodes))
+        *parts, last = (
+            nodes[len(nodes) * at // count : len(nodes) * (at + 1) // count] for at in range(count)
+        )
+        nodes = next(compress(parts, each([partial(fails, part) for part in parts])), last)
     return nodes
 
 

@@ -32,6 +32,19 @@ def test_of_several_bad_nodes_the_first_is_found_for_less_than_two_whole_runs(gr
     assert len(tried) <= len(nodes).bit_length() + 1
 
 
+@given(graphs(), st.integers(2, 16))
+def test_more_lanes_find_the_same_node_in_fewer_rounds(graph, width):
+    nodes, guilty = graph
+    rounds = []
+
+    def each(trials):
+        rounds.append(len(trials))
+        return [trial() for trial in trials]
+
+    assert smallest_failing(nodes, guilty.intersection, width, each) == (min(guilty),)
+    assert max(rounds, default=0) <= width and (width + 1) ** (len(rounds) - 1) < len(nodes)
+
+
 @given(st.integers(0, 500))
 def test_no_node_is_blamed_when_nothing_fails(size):
     assert smallest_failing(range(size), lambda some: False) is None

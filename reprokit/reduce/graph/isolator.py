@@ -11,6 +11,7 @@ from reprokit.emit.cut import Cut
 from reprokit.execute.kernels import tidy
 from reprokit.failure.kinds import is_scripts_verdict
 from reprokit.oracle.cause import Claim
+from reprokit.oracle.pool import side_by_side
 from reprokit.progress import Note, Progress, Update, count
 from reprokit.reduce.gate import OutOfTime
 from reprokit.reduce.graph import standalone
@@ -89,6 +90,7 @@ class Isolator:
             why = recording.evidence.detail or "it passed"
             self.notes.append(Note("reduce.did_not_fail", why=why))
             return
+        self._runs.start_parents()
         if recording.kernel:
             self.isolated = self._blank(models[0]).model_copy(
                 update={"kernel": recording.kernel, "shown_by": "launch"}
@@ -147,10 +149,14 @@ class Isolator:
         if replaces:
             self._say(Note("reduce.simplifying"))
             try:
-                if self.isolated:
-                    self.isolated.misread = standalone.misread(self._runs, suspect)
+                cut, _ = side_by_side(
+                    [
+                        partial(standalone.self_contained, self._runs, suspect),
+                        partial(self._check_importer, suspect),
+                    ]
+                )
                 is_misread = bool(self.isolated and self.isolated.misread)
-                forms = standalone.simplify(self._runs, suspect, witness, keep_importer=is_misread)
+                forms = standalone.simplify(self._runs, cut, witness, keep_importer=is_misread)
             except NotStandalone as reason:
                 kept_because = reason
         if model.use.step != "import" and not (self.isolated and self.isolated.misread):
@@ -159,6 +165,10 @@ class Isolator:
                 self._find_pass(model, partial(self._runs.of_cut, oracle, forms[-1]), suspect)
         if replaces and self.isolated and self.isolated.operators:
             self._replace(self.isolated, forms, witness, kept_because)
+
+    def _check_importer(self, suspect: Suspect) -> None:
+        if self.isolated:
+            self.isolated.misread = standalone.misread(self._runs, suspect)
 
     def _name_operators(self, suspect: Suspect) -> Isolated:
         found = self.isolated = self.isolated or self._blank(suspect.model)

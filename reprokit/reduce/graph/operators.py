@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from reprokit.bundle.causes import Shown
 from reprokit.emit.cut import Cut
 from reprokit.oracle.cause import Claim
+from reprokit.oracle.pool import side_by_side
 from reprokit.probe.models.description import ResultsSaved
 from reprokit.probe.settings import ModelSettings, ProbeSettings, Substitute
 from reprokit.reduce.gate import ANY_MISMATCH, in_any_script
@@ -38,7 +39,9 @@ def _claim(cut: Cut, change: str) -> Claim:
 
 def find_error(runs: Runs, model: Model) -> Suspect | None:
     oracle = runs.oracle(in_any_script(runs.bundle.failure))
-    found = smallest_failing(model.operators, lambda some: runs.fails(oracle, model.cut(some)))
+    found = smallest_failing(
+        model.operators, lambda some: runs.fails(oracle, model.cut(some)), oracle.width, side_by_side
+    )
     cut = found and model.cut(found)
     if not (found and cut):
         return None
@@ -64,7 +67,12 @@ def find_wrong_numbers(runs: Runs, model: Model) -> Suspect | None:
         return runs.fails(oracle, model.cut(some, compares=True))
 
     for parts in failing_parts(
-        model.operators, fails, lambda index: model.nodes[index].operator, MOST_WRONG_OPERATORS
+        model.operators,
+        fails,
+        lambda index: model.nodes[index].operator,
+        MOST_WRONG_OPERATORS,
+        oracle.width,
+        side_by_side,
     ):
         if len(parts[0]) > MOST_NODES_WRONG_TOGETHER:
             break

@@ -15,6 +15,7 @@ from reprokit.bundle.model import Bundle
 from reprokit.bundle.reproducer import Reproducer
 from reprokit.emit.cut import Cut
 from reprokit.emit.script import reproducer_of
+from reprokit.execute.forked import ForkedBackend, can_fork
 from reprokit.execute.launch import Backend
 from reprokit.oracle.cause import Claim, establish
 from reprokit.oracle.experiment import SEARCHING, Controls, Evidence, Experiment
@@ -40,17 +41,21 @@ class Runs:
     """For values on their way from one run to another."""
     deadline: float
     seed: int = 0
-    count: int = 0
     on_run: Callable[[], None] = lambda: None
 
     def __post_init__(self) -> None:
-        self._patience = Patience(self.bundle)
+        self._patience, self._oracles = Patience(self.bundle), list[Oracle]()
         self._of_script = self.oracle(self.bundle.failure, self.bundle.reproducer)
 
     def oracle(self, failure: Failure, failing: Reproducer | None = None) -> Oracle:
         """One that looks for `failure`, which is that of `failing` or of no script in particular."""
         changes = {"failure": failure, "reproducer": failing or Reproducer(command=[]), "shrink": None}
-        return Oracle(self.bundle.model_copy(update=changes), self.backend)
+        self._oracles.append(oracle := Oracle(self.bundle.model_copy(update=changes), self.backend))
+        return oracle
+
+    @property
+    def count(self) -> int:
+        return sum(oracle.runs for oracle in self._oracles)
 
     def _controls(self, probe: ProbeSettings | None, backend: Backend) -> Controls:
         """One run settles a step of the search, unless the failure is known to be flaky."""
@@ -58,9 +63,8 @@ class Runs:
         return Controls(confidence, probe=probe or {}, backend=backend, deadline=self.deadline)
 
     def _ask(self, oracle: Oracle, experiment: Experiment) -> Evidence:
-        before, seen = oracle.runs, oracle.ask(self._with_folder(experiment))
+        seen = oracle.ask(self._with_folder(experiment))
         self._receive_files(seen)
-        self.count += oracle.runs - before
         self.on_run()
         if not seen.finished and self._is_late(seen):
             raise OutOfTime
@@ -107,6 +111,11 @@ class Runs:
         controls = self._controls(probe, self.forked)
         return Experiment(self.bundle.reproducer, self.runtime, controls)
 
+    def start_parents(self) -> None:
+        """Confirming needs a second hash seed. Its parent can import while the search goes on."""
+        if isinstance(self.forked, ForkedBackend) and can_fork(self.bundle.reproducer.command):
+            self.forked.warm(self.runtime, {"PYTHONHASHSEED": "2", **self.bundle.reproducer.variables})
+
     def of_script(self, probe: ProbeSettings, runtime: Runtime | None = None) -> Evidence:
         """A run of the captured script."""
         experiment = replace(self._script_with(probe), runtime=runtime or self.runtime)
@@ -123,15 +132,11 @@ class Runs:
         # Like any confirmation, this may run past the budget.
         self.deadline = max(self.deadline, time.monotonic() + _SECONDS_TO_CONFIRM)
         oracle = oracle or self._of_script
-        before, sides = (
-            oracle.runs,
-            (
-                replace(e, controls=replace(e.controls, deadline=math.inf))
-                for e in map(self._with_folder, (failing, twin))
-            ),
+        sides = (
+            replace(e, controls=replace(e.controls, deadline=math.inf))
+            for e in map(self._with_folder, (failing, twin))
         )
         found = establish(oracle, claim, *sides)
-        self.count += oracle.runs - before
         return found if isinstance(found, Shown) else None
 
     def cures_script(

@@ -1,6 +1,7 @@
 """From a failing cut to the small script that stands for the whole model."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from reprokit.bundle.isolated import Misread
 from reprokit.bundle.reproducer import Reproducer
@@ -11,6 +12,7 @@ from reprokit.failure.kinds import fails_in_compiler, policy
 from reprokit.oracle.cause import confirming
 from reprokit.oracle.experiment import Controls, Evidence, Experiment
 from reprokit.oracle.oracle import Oracle
+from reprokit.oracle.pool import side_by_side
 from reprokit.progress import Note
 from reprokit.reduce.gate import ANY_MISMATCH, in_any_script, tolerance_of
 from reprokit.reduce.graph.operators import Suspect, has_reference
@@ -40,7 +42,7 @@ def oracle_for(runs: Runs, cut: Cut) -> Oracle:
     return runs.oracle(ANY_MISMATCH if cut.compares else in_any_script(runs.bundle.failure))
 
 
-def _self_contained(runs: Runs, suspect: Suspect) -> Cut:
+def self_contained(runs: Runs, suspect: Suspect) -> Cut:
     """The cut, with a reference and layers that it works out itself."""
     cut = replace(suspect.cut, nodes=tuple(replace(node, weights={}) for node in suspect.cut.nodes))
     forms = [replace(cut, reference="live")] if cut.compares or cut.front_end != "relax" else []
@@ -105,9 +107,9 @@ def _reduce(runs: Runs, cut: Cut, witness: Witness | None, history: list[Cut]) -
         history += reducer.history
 
 
-def simplify(runs: Runs, suspect: Suspect, witness: Witness | None, *, keep_importer: bool) -> list[Cut]:
-    """Forms of the cut that fail by themselves, the simplest last."""
-    history = [_self_contained(runs, suspect)]
+def simplify(runs: Runs, cut: Cut, witness: Witness | None, *, keep_importer: bool) -> list[Cut]:
+    """Forms of a self-contained cut that fail by themselves, the simplest last."""
+    history = [cut]
     # The search allows for rounding as well as for the user's tolerance, and the result has the user's alone.
     users = tolerance_of(runs.bundle.failure) if history[0].compares else None
     widest = with_tolerance(history[0], users, at_least=True)
@@ -125,7 +127,7 @@ def simplify(runs: Runs, suspect: Suspect, witness: Witness | None, *, keep_impo
             reducer = Reducer(lowered, lambda form: runs.fails(oracle_for(runs, form), form))
             reducer.drop_attributes()
             history.append(reducer.best)
-    return [with_tolerance(cut, users) for cut in history]
+    return [with_tolerance(form, users) for form in history]
 
 
 def confirm(runs: Runs, forms: list[Cut], witness: Witness | None) -> Standalone:
@@ -138,16 +140,14 @@ def confirm(runs: Runs, forms: list[Cut], witness: Witness | None) -> Standalone
         if sum(map(len, reproducer.data.values())) > room:
             continue
         failure = runs.bundle.failure
-        seen = oracle.ask(
-            Experiment(reproducer, runs.runtime, Controls(probe={"kernels": True, "values": True}))
-        )
-        is_steady = True
+        controls = [Controls(probe={"kernels": True, "values": True})]
         # A kernel that reads past a small array may fail only by luck.
-        if seen.answer and not (fails_in_compiler(failure) or policy(failure).costs_time_limit):
-            again = oracle.ask(
-                Experiment(reproducer, runs.runtime, confirming(failure, Controls(backend=runs.forked)))
-            )
-            is_steady = not again.passes or oracle.observations.is_flaky
+        if not (fails_in_compiler(failure) or policy(failure).costs_time_limit):
+            controls.append(confirming(failure, Controls(backend=runs.forked)))
+        seen, *again = side_by_side(
+            [partial(oracle.ask, Experiment(reproducer, runs.runtime, each)) for each in controls]
+        )
+        is_steady = not any(each.passes for each in again) or oracle.observations.is_flaky
         if not (seen.answer and seen.outcome and is_steady):
             why = Note("reduce.unsteady")
         elif witness and oracle.ask(Experiment(reproducer, witness.runtime)).answer is not False:
