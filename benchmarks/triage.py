@@ -1,8 +1,9 @@
-"""What triage, explain, and the capture of a crash cost in plain runs of the script.
+"""What triage, explain, and the capture of a crash cost in plain runs of the script, on the clock.
 
 python benchmarks/triage.py [triage|crash] [--case NAME] [--rounds N]
 
-A plain run is made before and after each measurement. The first round only fills the cache, unless --warm.
+A plain run is made before and after each measurement. What explain adds is the time of `triage` less that of
+`triage --no-explain`. The first round only fills the cache, unless --warm. A star marks a case that was tuned on.
 """
 
 import argparse
@@ -14,7 +15,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from reprokit.bundle import store
 from reprokit.runtime.packages import install
 
 CASES = Path(__file__).parents[1] / "tests/cases"
@@ -23,8 +23,13 @@ SCRIPTS = {
     "triage": {
         "tvmscript_slice_copy": "0.27.0.post1",
         "cuda_weighted_rowsum": "0.26.0",
-        "pixel_shuffle_segfault": "0.27.0.post1",
         "adaptive_pool_wrong": "0.26.0",
+        "pixel_shuffle_segfault": "0.27.0.post1",
+        "cuda_row_filter": "0.27.0.post1",
+        "half_mean_overflow": "0.27.0.post1",
+        "gemm_tiled_cuda_vector": "0.27.0.post1",
+        "pragma_none_segfault": "0.25.0.post1",
+        "fix/max_bool": "0.27.0.post1",
     },
     "crash": {
         "pixel_shuffle_segfault": "0.27.0.post1",
@@ -32,45 +37,37 @@ SCRIPTS = {
         "pragma_none_segfault": "0.25.0.post1",
     },
 }
-COMMANDS = {"triage": ["triage", "--no-explain"], "crash": ["capture", "--no-shrink"]}
+TUNED_ON = {"tvmscript_slice_copy", "cuda_weighted_rowsum", "adaptive_pool_wrong", "save_json_segfault"}
+COMMANDS = {"triage": [["triage", "--no-explain"], ["triage"]], "crash": [["capture", "--no-shrink"]]}
 
 
-def cost(command: list[object], folder: str, *, succeeds: bool) -> tuple[float, float]:
-    """Seconds on the clock, and seconds of CPU in the whole tree of processes."""
-    before, started = os.times(), time.perf_counter()
-    done = subprocess.run([*map(str, command)], cwd=folder, capture_output=True, text=True)
-    if (done.returncode == 0) != succeeds:
-        sys.exit(f"{command} gave {done.returncode}:\n{done.stdout}{done.stderr}")
-    return time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4])
-
-
-def one_round(job: str, python: Path, script: Path) -> tuple[list[float], str]:
+def seconds(*command: object, succeeds: bool) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        ours = [sys.executable, "-m", "reprokit", *COMMANDS[job], "--python", python, script]
-        before = cost([python, script], folder, succeeds=False)
-        wall, cpu = cost(ours, folder, succeeds=True)
-        after = cost([python, script], folder, succeeds=False)
-        explaining = [sys.executable, "-m", "reprokit", "explain", "repro.yaml"]
-        explained = cost(explaining, folder, succeeds=True)[0] if job == "triage" else 0.0
-        bundle = store.load(Path(folder, "repro.yaml"))
-    plain_wall, plain_cpu = map(statistics.mean, zip(before, after, strict=True))
-    if bundle.shrink:
-        result = f"shrinking {'finished' if bundle.shrink.finished else 'UNFINISHED'} in {bundle.shrink.trials} trials"
-    else:
-        result = f"{len((bundle.failure.native_stack or '').splitlines())} native frames"
-    return [plain_wall, wall / plain_wall, cpu / plain_cpu, explained / plain_wall], result
+        started = time.perf_counter()
+        done = subprocess.run([*map(str, command)], cwd=folder, capture_output=True, text=True)
+        if (done.returncode == 0) != succeeds:
+            sys.exit(f"{command} gave {done.returncode}:\n{done.stdout}{done.stderr}")
+        return time.perf_counter() - started
+
+
+def one_round(job: str, python: Path, script: Path) -> list[float]:
+    """The seconds of a plain run, and then each command's time in plain runs."""
+    plain, ours = [seconds(python, script, succeeds=False)], []
+    for words in COMMANDS[job]:
+        ours.append(
+            seconds(sys.executable, "-m", "reprokit", *words, "--python", python, script, succeeds=True)
+        )
+        plain.append(seconds(python, script, succeeds=False))
+    return [usual := statistics.mean(plain), *(each / usual for each in ours)]
 
 
 def measure(job: str, case: str, version: str, options: argparse.Namespace) -> None:
     python = install([f"apache-tvm=={version}", f"apache-tvm-ffi=={FFI[version]}"], label=version).python
     unmeasured = 0 if options.warm else 1
     rounds = [one_round(job, python, CASES / f"{case}.py") for _ in range(unmeasured + options.rounds)]
-    columns = zip(*(figures for figures, _ in rounds[unmeasured:]), strict=True)
-    plain, wall, cpu, explained = map(statistics.median, columns)
-    more = f", explain {explained:.1f}x" if explained else ""
-    print(
-        f"{job} {case}: plain {plain:.1f} s; {wall:.2f}x, CPU {cpu:.1f}x{more}; {rounds[-1][1]}", flush=True
-    )
+    plain, ours, *explained = map(statistics.median, zip(*rounds[unmeasured:], strict=True))
+    more = f", and explain adds {explained[0] - ours:.1f}" if explained else ""
+    print(f"{job} {case}{'*' * (case in TUNED_ON)}: {ours:.2f} plain runs of {plain:.1f} s{more}", flush=True)
 
 
 if __name__ == "__main__":

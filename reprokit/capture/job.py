@@ -152,6 +152,8 @@ def capture(
             background.submit(shared.warm_up, command.words, runtime, options.variables)
         preparing = background.submit(_load_and_describe_machine)
         first = run_in_place(command, runtime, options)
+        if options.metric:
+            background.submit(shared.warm_up, command.words, runtime, options.variables)
         machine = preparing.result()
         from reprokit.capture.recording import Recorder
 

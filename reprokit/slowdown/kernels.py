@@ -64,7 +64,7 @@ def blame_kernel(sides: Sides, pair: Pair, metric: Metric, ratio: float, *, fits
     if why := trouble(outcomes[0]) or trouble(outcomes[1]):
         sides.notes.append(Note("slowdown.cannot_run_alone", name=kernel.name, why=why))
         return None
-    twin, alone = _time_alone(sides, slow, fast, pair)
+    twin, alone = _time_alone(sides, slow, fast, pair, outcomes)
     claim = Claim("kernel", kernel.name, change="the baseline's kernel, timed by itself")
     if not (shown := sides.establish(claim, alone)):
         why = alone.summary or trouble(alone.last)
@@ -88,13 +88,20 @@ def blame_kernel(sides: Sides, pair: Pair, metric: Metric, ratio: float, *, fits
 
 
 def _time_alone(
-    sides: Sides, slow: Reproducer, fast: Reproducer, pair: Pair
+    sides: Sides, slow: Reproducer, fast: Reproducer, pair: Pair, first: tuple[Outcome, Outcome]
 ) -> tuple[Reproducer, Measurement]:
-    """Also returns the script that the baseline ran. One script that follows the TVM is the better reproducer."""
+    """Also returns the script that the baseline ran. One script that follows the TVM is the better reproducer.
 
-    def against(twin: Reproducer) -> Measurement:
+    `first` is a run of each script that has been made already.
+    """
+
+    def against(twin: Reproducer, ours: list[Outcome], theirs: list[Outcome]) -> Measurement:
         assert slow.metric
-        return compare(slow.metric, lambda: sides.slow.run(slow), lambda: sides.fast.run(twin))
+        return compare(
+            slow.metric,
+            lambda: ours.pop() if ours else sides.slow.run(slow),
+            lambda: theirs.pop() if theirs else sides.fast.run(twin),
+        )
 
     if not sides.share_a_runtime:
         there = sides.fast.run(slow).metric
@@ -102,10 +109,10 @@ def _time_alone(
         if (
             there is not None
             and (there / 1e3 < halfway or has_same_code(pair))
-            and (found := against(slow)).failure
+            and (found := against(slow, [], [])).failure
         ):
             return slow, found
-    return fast, against(fast)
+    return fast, against(fast, [first[0]], [first[1]])
 
 
 def _replace(sides: Sides, pair: Pair, metric: Metric) -> tuple[bool, Measurement]:
