@@ -6,6 +6,7 @@ The tests run in a forked worker. A crash or a hang costs only that test, and a 
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
 import importlib
 import json
@@ -97,6 +98,27 @@ class Coverage:
 
     def calls(self) -> list[tuple[str, int]]:
         return [(self._inside(file), line) for file, line in reversed(self._calls)]
+
+
+def _untraced(function: Any) -> Any:
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        tracer = sys.gettrace()
+        sys.settrace(None)
+        try:
+            return function(*args, **kwargs)
+        finally:
+            sys.settrace(tracer)
+
+    return call
+
+
+@quietly
+def _leave_torch_untraced() -> None:
+    """Exporting a model is most of a test's time. It runs none of the compiler, and tracing would triple it."""
+    export = sys.modules["torch.export"]
+    export.export = _untraced(export.export)  # type: ignore[attr-defined]
+    export.ExportedProgram.run_decompositions = _untraced(export.ExportedProgram.run_decompositions)
 
 
 def _codes(code: types.CodeType, path: tuple[str, ...] = ()) -> Iterator[tuple[Any, types.CodeType]]:
@@ -213,6 +235,7 @@ def main() -> None:
     for name in plan["imports"]:
         with contextlib.suppress(Exception):
             importlib.import_module(name)
+    _leave_torch_untraced()
     if not hasattr(os, "fork"):
         for test in tests:
             if time.time() < plan["deadline"]:
