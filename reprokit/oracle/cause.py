@@ -89,7 +89,8 @@ def establish(
         controls = confirming(oracle.bundle.failure, side.controls)
         return oracle.ask(replace(side, controls=replace(controls, runs=max(controls.runs, runs))))
 
-    if oracle.width > 1 and not policy(oracle.bundle.failure).goes_by_clock:
+    are_both_to_run = isinstance(failing, Experiment) and isinstance(twin, Experiment)
+    if are_both_to_run and oracle.width > 1 and not policy(oracle.bundle.failure).goes_by_clock:
         side_by_side([partial(ask, failing), partial(ask, twin)])
     # The failing side goes first, since it shows how flaky the failure is.
     bad, good = ask(failing), ask(twin)

@@ -17,8 +17,8 @@ TIMED = """
 """
 FLAKY = """
     import os, tvm
-    with open(os.environ["COUNTER"], "a") as counter:
-        counter.write("x")
+    with open(os.environ["COUNTER"], "ab", buffering=0) as counter:
+        counter.write(b"x")
         assert tvm.COST == 1 or counter.tell() % 3, "a race"
 """
 

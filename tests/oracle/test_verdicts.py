@@ -12,9 +12,9 @@ BAD, GOOD = "def relu(x): return x", "def relu(x): return max(x, 0)"
 CHECK = "import tvm\nassert tvm.relu(-1) == 0\n"
 COUNTED = """
     import os, tvm
-    with open(os.environ["DRAWS"], "a") as draws:
-        run = draws.tell()
-        draws.write("x")
+    with open(os.environ["DRAWS"], "ab", buffering=0) as draws:  # Runs may be side by side.
+        draws.write(b"x")
+        run = draws.tell() - 1
     assert tvm.relu(-1 if {} else 1) >= 0
 """
 

@@ -7,10 +7,10 @@ from plain_scripts import capture, replay
 
 # Fails on every fifth run, counted in a file that the test controls.
 EVERY_FIFTH = """
-    import os, pathlib
-    counter = pathlib.Path(os.environ["COUNTER"])
-    with counter.open("a") as stream: stream.write("x")
-    if counter.stat().st_size % 5 == 1 and not os.environ.get("FIXED"):
+    import os
+    counter = open(os.environ["COUNTER"], "ab", buffering=0)
+    counter.write(b"x")
+    if counter.tell() % 5 == 1 and not os.environ.get("FIXED"):
         raise ValueError("race")
 """
 
