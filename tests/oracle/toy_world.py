@@ -226,7 +226,7 @@ def _run(code, path):
     try:
         exec(code, {})
     finally:
-        script.stop()
+        script.finish()
 
 
 # The probe would take this file for a part of the user's script.

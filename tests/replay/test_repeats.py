@@ -5,6 +5,8 @@ import sys
 import pytest
 from plain_scripts import capture, replay
 
+from reprokit.resources import cores
+
 # Fails on every fifth run, counted in a file that the test controls.
 EVERY_FIFTH = """
     import os
@@ -29,7 +31,8 @@ def test_capture_notices_flakiness_and_one_lucky_pass_is_not_a_pass(tmp_path, mo
     rate = capture(tmp_path, monkeypatch, EVERY_FIFTH, confirm=True).bundle.flakiness
     assert (rate.runs, rate.failures) == (22, 5)
     result = replay(tmp_path)
-    assert (result.verdict, result.runs) == ("reproduced", 4)
+    # The fourth run fails, and others may have been started beside it.
+    assert result.verdict == "reproduced" and 4 <= result.runs < 4 + cores()
     monkeypatch.setenv("FIXED", "yes")
     result = replay(tmp_path, confidence=0.9)
     assert result.verdict == "passed" and result.runs > 8 and result.confidence >= 0.9
