@@ -5,7 +5,7 @@ import sys
 import pytest
 from plain_scripts import capture, replay
 
-from reprokit.resources import cores
+from reprokit.oracle import trial
 
 # Fails on every fifth run, counted in a file that the test controls.
 EVERY_FIFTH = """
@@ -26,13 +26,15 @@ TIMED = """
 
 
 @pytest.mark.slow
-def test_capture_notices_flakiness_and_one_lucky_pass_is_not_a_pass(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("cores", "runs"), [(1, 4), (2, 5)])
+def test_capture_notices_flakiness_and_one_lucky_pass_is_not_a_pass(cores, runs, tmp_path, monkeypatch):
+    monkeypatch.setattr(trial, "cores", lambda: cores)
     monkeypatch.setenv("COUNTER", str(tmp_path / "count"))
     rate = capture(tmp_path, monkeypatch, EVERY_FIFTH, confirm=True).bundle.flakiness
     assert (rate.runs, rate.failures) == (22, 5)
     result = replay(tmp_path)
-    # The fourth run fails, and others may have been started beside it.
-    assert result.verdict == "reproduced" and 4 <= result.runs < 4 + cores()
+    # The fourth run fails. With two cores, a fifth was started beside it.
+    assert (result.verdict, result.runs) == ("reproduced", runs)
     monkeypatch.setenv("FIXED", "yes")
     result = replay(tmp_path, confidence=0.9)
     assert result.verdict == "passed" and result.runs > 8 and result.confidence >= 0.9
